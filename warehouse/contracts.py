@@ -1,0 +1,87 @@
+"""What a source declares. Schemas, checks, Dagster metadata and the dictionary all come from these."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pydantic import BaseModel, ConfigDict
+
+# The one partition of a table that is revised and reloaded whole, and the one part of an undivided partition.
+WHOLE = "all"
+
+
+def fingerprint(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    sql_type: str
+    description: str
+    required: bool = False
+    between: tuple[float, float] | None = None
+    one_of: tuple[str, ...] | None = None
+
+
+LINEAGE = (
+    Column("source_file", "VARCHAR", "The bronze file that the row came from, relative to the home.", True),
+    Column("source_row", "INTEGER", "The row's number in that file, from 1, header not counted.", True),
+)
+REASON = Column("reason", "VARCHAR", "Why the row was rejected or is a duplicate; NULL for a kept row.")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    # Raise it when the rules give other rows for the same file: every partition is then rebuilt.
+    version: int
+    # How often the source is asked again, and how long the asset may go without a run.
+    cadence: timedelta
+    freshness: timedelta
+    key: tuple[str, ...] = ()
+    # Where keys collide, the row that sorts last on these wins; after them, the later arrival.
+    precedence: tuple[str, ...] = ()
+    monthly: bool = False
+    # A file replaces its part of a month (a taxi service), where other tables merge their files.
+    replaced_by_file: bool = False
+    date_column: str | None = None
+    # How old the newest date may get before a check warns.
+    max_age: timedelta | None = None
+    # (earlier, later, the flag that excuses a row when false)
+    time_order: tuple[str, str, str | None] | None = None
+    # The source's settings that change this table's rows.
+    shaped_by: tuple[str, ...] = ()
+    # Bronze tables that must be fetched first.
+    fetched_after: tuple[str, ...] = ()
+
+    @property
+    def stored_columns(self) -> tuple[Column, ...]:
+        return (*self.columns, *LINEAGE, REASON)
+
+    def partition_of(self, month: str) -> str:
+        return month if self.monthly else WHOLE
+
+
+class Section(BaseModel):
+    """A table of warehouse.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class SourceSettings(Section):
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Source:
+    """Declared in sources/<name>/contract.py, beside read.py (`parse`) and fetch.py (`requests`)."""
+
+    name: str
+    credit: str
+    settings: type[SourceSettings]
+    tables: tuple[Table, ...]
+    # The most connections that the source tolerates from one client.
+    connections: int

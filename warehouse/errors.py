@@ -1,0 +1,31 @@
+"""Faults that are told to the user as a message, never as a traceback."""
+
+
+class WarehouseError(Exception):
+    """Its message names the cause and, where there is one, the next step."""
+
+
+class UnusableFile(WarehouseError):
+    """A file or reply that must not become data."""
+
+    def __init__(self, cause: str, *, table: str | None = None, partition: str | None = None) -> None:
+        super().__init__(cause)
+        self.table = table
+        self.partition = partition
+
+
+class EmptyFile(UnusableFile):
+    """Well formed, but without rows: from a source, that only means "nothing yet"."""
+
+
+class SourceError(WarehouseError):
+    """A source did not answer as it should."""
+
+    def __init__(self, cause: str, *, can_pass: bool = False, wait_seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.can_pass = can_pass
+        self.wait_seconds = wait_seconds
+
+
+class SourceDown(SourceError):
+    """The fault is with the whole host, so asking it for anything else now is useless or rude."""

@@ -1,0 +1,1 @@
+"""OpenAQ: pollutant readings and the stations that take them."""

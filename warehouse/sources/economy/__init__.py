@@ -1,0 +1,1 @@
+"""World Bank GDP and the ECB's dollar rate."""

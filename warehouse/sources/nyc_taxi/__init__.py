@@ -1,0 +1,1 @@
+"""NYC Taxi and Limousine Commission: trips, zones and the monthly report."""

@@ -1,0 +1,1 @@
+"""Open-Meteo: hourly weather at one place."""

@@ -1,0 +1,61 @@
+"""The record of one build of one part of a silver partition. It is written once, beside its data files."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import NamedTuple, Self
+
+KEPT, REJECTED, DUPLICATE = "kept", "rejected", "duplicate"
+
+
+class Entry(NamedTuple):
+    """A line of the ledger."""
+
+    source_file: str
+    received: int
+    kept: int
+    rejected: int
+    duplicate: int
+
+    @property
+    def balances(self) -> bool:
+        return self.received == self.kept + self.rejected + self.duplicate
+
+
+class DataFile(NamedTuple):
+    key: str
+    outcome: str
+    rows: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Build:
+    id: str
+    table: str
+    partition: str
+    part: str
+    built_at: str
+    # Fingerprints of the bronze files in order, and of the rules and settings.
+    inputs: str
+    rules: str
+    files: list[DataFile]
+    ledger: list[Entry]
+    reasons: dict[str, int]
+    new_columns: list[str]
+    # What gold compares to find the months that a change reaches; `all` where rows have no date.
+    digests: dict[str, str]
+    newest_date: str | None
+    missing_days: list[str]
+
+    def total(self, count: str) -> int:
+        return sum(getattr(entry, count) for entry in self.ledger)
+
+    def to_json(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Self:
+        fields = json.loads(data)
+        fields["files"] = [DataFile(*file) for file in fields["files"]]
+        fields["ledger"] = [Entry(*entry) for entry in fields["ledger"]]
+        return cls(**fields)
