@@ -1,0 +1,1 @@
+"""How each public service answers, quirks included. One module a service."""
