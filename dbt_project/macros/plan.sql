@@ -21,9 +21,9 @@
 {% endmacro %}
 
 
-{# The model being built, or the one that the running test is attached to. #}
+{# The model being built, or the one that the running test is attached to. None in a unit test. #}
 {% macro current_model() %}
-    {{ return(graph.nodes.get(model.get('attached_node') or model.unique_id) if execute else none) }}
+    {{ return(graph.get('nodes', {}).get(model.get('attached_node') or model.unique_id) if execute else none) }}
 {% endmacro %}
 
 
