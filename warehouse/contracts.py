@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 # The one partition of a table that is revised and reloaded whole, and the one part of an undivided partition.
 WHOLE = "all"
@@ -32,6 +32,18 @@ REASON = Column("reason", "VARCHAR", "Why the row was rejected or is a duplicate
 
 
 @dataclass(frozen=True)
+class Feed:
+    """How `warehouse trace` finds the rows of a silver table, called s, that stand behind a gold row."""
+
+    gold: str
+    # Pairs of a gold column and the SQL that gives it from s.
+    keys: tuple[tuple[str, str], ...]
+    join: str = ""
+    # Pairs of a remark on a kept row and the SQL condition for it.
+    flags: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     description: str
@@ -48,14 +60,19 @@ class Table:
     # A file replaces its part of a month (a taxi service), where other tables merge their files.
     replaced_by_file: bool = False
     date_column: str | None = None
-    # How old the newest date may get before a check warns.
-    max_age: timedelta | None = None
+    # The gold table and column with its newest date, and how old that may get before a check warns.
+    newest: tuple[str, str, timedelta] | None = None
     # (earlier, later, the flag that excuses a row when false)
     time_order: tuple[str, str, str | None] | None = None
     # The source's settings that change this table's rows.
     shaped_by: tuple[str, ...] = ()
     # Bronze tables that must be fetched first.
     fetched_after: tuple[str, ...] = ()
+    # Files appear on no fixed day, so a sensor watches for them where other tables have a schedule.
+    watched: bool = False
+    # Only checks use it, so failing to fetch it is a warning.
+    optional: bool = False
+    feeds: tuple[Feed, ...] = ()
 
     @property
     def stored_columns(self) -> tuple[Column, ...]:
@@ -72,7 +89,7 @@ class Section(BaseModel):
 
 
 class SourceSettings(Section):
-    enabled: bool = True
+    enabled: bool = Field(True, description="Whether the source is fetched and its inbox read.")
 
 
 @dataclass(frozen=True)

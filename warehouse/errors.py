@@ -8,10 +8,9 @@ class WarehouseError(Exception):
 class UnusableFile(WarehouseError):
     """A file or reply that must not become data."""
 
-    def __init__(self, cause: str, *, table: str | None = None, partition: str | None = None) -> None:
-        super().__init__(cause)
-        self.table = table
-        self.partition = partition
+    # What the file was meant for, where that is known: a table, and its partition and part.
+    table: str | None = None
+    unit: tuple[str, str] | None = None
 
 
 class EmptyFile(UnusableFile):

@@ -54,9 +54,7 @@ def stations(world: World) -> dict[int, Station]:
     return {**monitors, _LOW_COST.id: _LOW_COST}
 
 
-def readings(
-    world: World, station: Station, sensor: int, start: int, stop: int
-) -> Iterator[tuple[int, float]]:
+def readings(world: World, station: Station, sensor: int, start: int, stop: int) -> Iterator[tuple[int, float]]:
     """(hour, value) for start <= hour < stop, oldest first, as far as measured before today."""
     start, stop = max(start, clock.midnight(FIRST_DAY)), min(stop, clock.midnight(world.today))
     if start >= stop:

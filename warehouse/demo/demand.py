@@ -13,12 +13,8 @@ from warehouse.demo.world import World
 
 FIRST_MONTH = {"yellow": "2009-01", "green": "2014-01", "fhv": "2015-01", "fhvhv": "2019-02"}
 
-_WORKDAY = np.array(
-    [9, 5, 3, 2, 2, 4, 10, 20, 27, 28, 28, 30, 33, 34, 37, 38, 39, 44, 47, 41, 38, 39, 34, 22]
-)
-_DAY_OFF = np.array(
-    [37, 30, 21, 14, 8, 3, 5, 7, 11, 18, 25, 30, 34, 36, 37, 37, 39, 40, 41, 38, 32, 31, 31, 29]
-)
+_WORKDAY = np.array([9, 5, 3, 2, 2, 4, 10, 20, 27, 28, 28, 30, 33, 34, 37, 38, 39, 44, 47, 41, 38, 39, 34, 22])
+_DAY_OFF = np.array([37, 30, 21, 14, 8, 3, 5, 7, 11, 18, 25, 30, 34, 36, 37, 37, 39, 40, 41, 38, 32, 31, 31, 29])
 _BY_WEEKDAY = np.array([0.86, 0.99, 1.05, 1.11, 1.06, 1.07, 0.86])
 _BY_MONTH = np.array([0.92, 0.98, 1.04, 1.04, 1.07, 1.03, 0.92, 0.89, 1.02, 1.07, 1.02, 1.0])
 # The true direction of each market, far flatter than life so that every month has rows to work with.
@@ -44,9 +40,7 @@ def hourly_demand(world: World, month: str) -> tuple[Ints, Floats]:
     days, hour = clock.local_day_and_hour(hours)
     holiday = np.isin(days, _holidays(first.year))
     weekday = clock.weekday(days)
-    by_hour = np.where(
-        holiday | (weekday >= 5), _DAY_OFF[hour] / _DAY_OFF.mean(), _WORKDAY[hour] / _WORKDAY.mean()
-    )
+    by_hour = np.where(holiday | (weekday >= 5), _DAY_OFF[hour] / _DAY_OFF.mean(), _WORKDAY[hour] / _WORKDAY.mean())
     calendar = by_hour * _BY_WEEKDAY[weekday] * np.where(holiday, 0.75, 1) * _BY_MONTH[first.month - 1]
     rain = 1 + world.rain_effect * (precipitation_mm(world, hours) > 0)
     return hours, calendar * rain * np.exp(shock(world, days))

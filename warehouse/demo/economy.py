@@ -75,9 +75,7 @@ def dollars_per_euro(world: World) -> list[tuple[date, float | None]]:
     days = np.arange(np.datetime64("1999-01-04"), np.datetime64(world.today))
     days = days[np.is_busday(days)]
     at = days.astype(np.int64)
-    trend = np.interp(
-        1970 + at / 365.25, (1999, 2001, 2008, 2014, 2016, 2023), (1.15, 0.9, 1.45, 1.33, 1.11, 1.09)
-    )
+    trend = np.interp(1970 + at / 365.25, (1999, 2001, 2008, 2014, 2016, 2023), (1.15, 0.9, 1.45, 1.33, 1.11, 1.09))
     waves = ((300, 0.025), (40, 0.012), (6, 0.005), (1, 0.002))
     drift = sum(size * smooth(world.seed, f"euro {span}", at, span) for span, size in waves)
     rates = zip(days.tolist(), np.round(trend * np.exp(drift), 4).tolist(), strict=True)

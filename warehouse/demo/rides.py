@@ -69,9 +69,7 @@ def rides(world: World, service: str, month: str, rows: int, rng: np.random.Gene
     ride |= _charges(ride, service, int(month[:4]), days, hour)
     bill = sum(ride[charge] for charge in CHARGES)
     tipped = rng.random(rows) < 0.2 if service == "fhvhv" else ride["payment"] == CARD
-    ride["tip"] = np.round(
-        bill * tipped * draw(rng, rows, {0: 6, 10: 9, 15: 12, 20: 58, 25: 11, 30: 4}) / 100, 2
-    )
+    ride["tip"] = np.round(bill * tipped * draw(rng, rows, {0: 6, 10: 9, 15: 12, 20: 58, 25: 11, 30: 4}) / 100, 2)
     ride["total"] = np.round(bill + ride["tip"], 2)
     return ride
 
@@ -138,10 +136,6 @@ def _popularity(service: str) -> Floats:
     for area, share in zip(_AREAS, _SHARES[service], strict=True):
         ids = list(special.get(area) or (id for id in zones.BOROUGHS[area] if id not in taken))
         rank = np.arange(len(ids))
-        falling = (
-            np.exp(-rank / 20)
-            if area == "Yellow Zone"
-            else (rank + 2.0) ** -(1.5 if service == "green" else 0.7)
-        )
+        falling = np.exp(-rank / 20) if area == "Yellow Zone" else (rank + 2.0) ** -(1.5 if service == "green" else 0.7)
         weights[ids] = share * falling / falling.sum()
     return weights

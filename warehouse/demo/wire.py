@@ -67,6 +67,4 @@ def apply_conditions(request: Request, file: Reply) -> Reply:
     last = min(int(wanted[2] or size), size - 1)
     if first > last:
         return Reply(416, headers={"Content-Range": f"bytes */{size}"})
-    return Reply(
-        206, file.body[first : last + 1], file.headers | {"Content-Range": f"bytes {first}-{last}/{size}"}
-    )
+    return Reply(206, file.body[first : last + 1], file.headers | {"Content-Range": f"bytes {first}-{last}/{size}"})

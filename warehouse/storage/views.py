@@ -57,9 +57,7 @@ def create_silver_view(
 ) -> None:
     files = [file.key for build in builds for file in build.files if file.outcome == KEPT]
     rows = rows_sql(root, (*table.columns, *LINEAGE, PARTITION), files)
-    connection.execute(
-        f"create schema if not exists silver; create or replace view silver.{table.name} as {rows}"
-    )
+    connection.execute(f"create schema if not exists silver; create or replace view silver.{table.name} as {rows}")
 
 
 def set_aside_sql(root: Path, table: Table, builds: Iterable[Build]) -> str:
@@ -68,17 +66,13 @@ def set_aside_sql(root: Path, table: Table, builds: Iterable[Build]) -> str:
     return rows_sql(root, (*table.stored_columns, PARTITION, OUTCOME), files)
 
 
-def create_quarantine(
-    connection: duckdb.DuckDBPyConnection, root: Path, silver: Mapping[str, Sequence[Build]]
-) -> None:
+def create_quarantine(connection: duckdb.DuckDBPyConnection, root: Path, silver: Mapping[str, Sequence[Build]]) -> None:
     arms = " union all ".join(
         f"select {quoted(name)} as table_name, partition, reason, source_file, source_row, outcome "
         f"from ({set_aside_sql(root, tables()[name], builds)})"
         for name, builds in silver.items()
     )
-    connection.execute(
-        f"create schema if not exists audit; create or replace view audit.quarantine as {arms}"
-    )
+    connection.execute(f"create schema if not exists audit; create or replace view audit.quarantine as {arms}")
 
 
 def create_ledger(connection: duckdb.DuckDBPyConnection, silver: Mapping[str, Sequence[Build]]) -> None:

@@ -88,9 +88,7 @@ def _archive(world: World, query: dict[str, str]) -> dict[str, object]:
     hourly = {"time": stamps.tolist()}
     for name in filter(None, query.get("hourly", "").split(",")):
         if name not in _VARIABLES:
-            raise ValueError(
-                f"Cannot initialize the variable from invalid String value {name} for key hourly"
-            )
+            raise ValueError(f"Cannot initialize the variable from invalid String value {name} for key hourly")
         units[name], model = _VARIABLES[name]
         values = model(world, hours[:known]).astype(int if units[name] in _WHOLE_UNITS else float)
         hourly[name] = values.tolist() + [None] * (len(hours) - known)

@@ -12,9 +12,7 @@ from warehouse.demo.world import World
 
 ABSENT = s3_error(404, "NoSuchKey", "The specified key does not exist.")
 
-_FILE = re.compile(
-    r"/records/csv\.gz/locationid=(\d+)/year=(\d{4})/month=(\d\d)/location-\1-(\2\3\d\d)\.csv\.gz"
-)
+_FILE = re.compile(r"/records/csv\.gz/locationid=(\d+)/year=(\d{4})/month=(\d\d)/location-\1-(\2\3\d\d)\.csv\.gz")
 _HEADER = ("location_id", "sensors_id", "location", "datetime", "lat", "lon", "parameter", "units", "value")
 _WRITTEN_AFTER = timedelta(days=4)  # 72 hours after the day ends
 _NUMBERS_QUOTED_FROM = date(2024, 11, 1)

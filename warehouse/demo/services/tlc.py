@@ -45,9 +45,7 @@ def answer_report(world: World, request: Request) -> Reply:
 
 @lru_cache(maxsize=64)
 def _trip_file(world: World, service: str, month: str) -> Reply:
-    return stored(
-        taxi_trips.parquet_bytes(world, service, month), _published_on(month), "binary/octet-stream"
-    )
+    return stored(taxi_trips.parquet_bytes(world, service, month), _published_on(month), "binary/octet-stream")
 
 
 def _published_on(month: str) -> date:

@@ -11,20 +11,10 @@ from warehouse.demo.world import World
 ABSENT = html_error(404, "The resource cannot be found.")
 
 _INVALID = as_json(
-    [
-        {
-            "message": [
-                {"id": "120", "key": "Invalid value", "value": "The provided parameter value is not valid"}
-            ]
-        }
-    ]
+    [{"message": [{"id": "120", "key": "Invalid value", "value": "The provided parameter value is not valid"}]}]
 )
-_NO_MATCH = as_json(
-    [{"page": 0, "pages": 0, "per_page": 0, "total": 0, "sourceid": None, "lastupdated": None}, None]
-)
-_XML = typed(
-    200, '<?xml version="1.0" encoding="utf-8"?>\n<wb:data xmlns:wb="http://www.worldbank.org" />', "text/xml"
-)
+_NO_MATCH = as_json([{"page": 0, "pages": 0, "per_page": 0, "total": 0, "sourceid": None, "lastupdated": None}, None])
+_XML = typed(200, '<?xml version="1.0" encoding="utf-8"?>\n<wb:data xmlns:wb="http://www.worldbank.org" />', "text/xml")
 
 
 def answer(world: World, request: Request, max_page_size: int | None) -> Reply:

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from warehouse.contracts import Column, Source, SourceSettings, Table
+from warehouse.contracts import Column, Feed, Source, SourceSettings, Table
 
 MICROGRAMS = "µg/m³"
 NEW_YORK_AREA = (-74.26, 40.49, -73.70, 40.92)
@@ -22,16 +22,16 @@ class Pollutant:
 
 
 POLLUTANTS = {
-    "pm1": Pollutant(MICROGRAMS, -10, 1000),
-    "pm25": Pollutant(MICROGRAMS, -10, 1000),
-    "pm10": Pollutant(MICROGRAMS, -10, 1500),
-    "bc": Pollutant(MICROGRAMS, -10, 1000),
+    "pm1": Pollutant(MICROGRAMS, -10.0, 1000.0),
+    "pm25": Pollutant(MICROGRAMS, -10.0, 1000.0),
+    "pm10": Pollutant(MICROGRAMS, -10.0, 1500.0),
+    "bc": Pollutant(MICROGRAMS, -10.0, 1000.0),
     "no2": Pollutant("ppm", -0.01, 0.5, 46.01),
     "o3": Pollutant("ppm", -0.01, 0.5, 48.00),
-    "so2": Pollutant("ppm", -0.01, 2, 64.07),
-    "co": Pollutant("ppm", -0.5, 100, 28.01),
-    "no": Pollutant("ppm", -0.01, 2, 30.01),
-    "nox": Pollutant("ppm", -0.01, 2, 46.01),
+    "so2": Pollutant("ppm", -0.01, 2.0, 64.07),
+    "co": Pollutant("ppm", -0.5, 100.0, 28.01),
+    "no": Pollutant("ppm", -0.01, 2.0, 30.01),
+    "nox": Pollutant("ppm", -0.01, 2.0, 46.01),
 }
 
 
@@ -62,11 +62,12 @@ class AirSettings(SourceSettings):
 
 STATIONS = Table(
     name="openaq_stations",
-    description="One row per sensor, with its station. The list that arrived last wins.",
+    description="One row per sensor. A list that describes the station wins, then the last arrival.",
     version=1,
     cadence=timedelta(days=7),
     freshness=timedelta(days=45),
     key=("sensor_id",),
+    precedence=("is_described",),
     columns=(
         Column("sensor_id", "BIGINT", "OpenAQ's id of the sensor.", True),
         Column("location_id", "BIGINT", "OpenAQ's id of the station.", True),
@@ -75,8 +76,21 @@ STATIONS = Table(
         Column("longitude", "DOUBLE", "Where the station stands.", between=(-180, 180)),
         Column("provider", "VARCHAR", "Who supplies the readings to OpenAQ, and is owed the credit."),
         Column("pollutant", "VARCHAR", "What the sensor measures."),
+        Column(
+            "is_described",
+            "BOOLEAN",
+            "False for a bare list of sensors, which says nothing of the station.",
+            True,
+        ),
     ),
 )
+
+_DAY = (
+    ("date", "s.date"),
+    ("location_id", "coalesce(s.location_id, listed.location_id)"),
+    ("pollutant", "s.pollutant"),
+)
+_LISTED = "left join silver.openaq_stations listed on listed.sensor_id = s.sensor_id"
 
 READINGS = Table(
     name="openaq",
@@ -85,29 +99,29 @@ READINGS = Table(
     version=1,
     cadence=timedelta(days=1),
     freshness=timedelta(days=3),
-    max_age=timedelta(days=7),
+    newest=("fact_air_quality_daily", "date", timedelta(days=7)),
     key=("series", "period_end"),
     monthly=True,
     date_column="date",
     time_order=("hour_start", "period_end", None),
     fetched_after=(STATIONS.name,),
+    feeds=(
+        Feed("fact_air_quality_daily", _DAY, _LISTED),
+        Feed("fact_air_quality_hourly", (*_DAY, ("hour_start_utc", "s.hour_start::timestamp")), _LISTED),
+    ),
     columns=(
-        Column(
-            "series", "VARCHAR", "The sensor; for exports that name none, the station and pollutant.", True
-        ),
+        Column("series", "VARCHAR", "The sensor; for exports that name none, the station and pollutant.", True),
         Column("sensor_id", "BIGINT", "OpenAQ's id of the sensor."),
         Column("location_id", "BIGINT", "OpenAQ's id of the station. A saved API reply names none."),
         Column("station_name", "VARCHAR", "The station's name, where the file gives it."),
         Column("latitude", "DOUBLE", "Where the station stands, where the file gives it.", between=(-90, 90)),
-        Column(
-            "longitude", "DOUBLE", "Where the station stands, where the file gives it.", between=(-180, 180)
-        ),
+        Column("longitude", "DOUBLE", "Where the station stands, where the file gives it.", between=(-180, 180)),
         Column("pollutant", "VARCHAR", "pm25, no2, o3 and so on.", True, one_of=tuple(POLLUTANTS)),
         Column("period_end", "TIMESTAMPTZ", "OpenAQ's stamp: the end of the period measured.", True),
         Column("hour_start", "TIMESTAMPTZ", "The start of the hour that the reading describes.", True),
         Column("date", "DATE", "The New York day of that hour.", True),
         Column("hour", "SMALLINT", "That hour on the New York wall clock.", True, (0, 23)),
-        Column("value", "DOUBLE", "The concentration.", True, (-10, 1500)),
+        Column("value", "DOUBLE", "The concentration.", True, (-10.0, 1500.0)),
         Column("unit", "VARCHAR", "µg/m³ for particles, ppm for gases.", True, one_of=(MICROGRAMS, "ppm")),
     ),
 )

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from warehouse.contracts import Column, Source, SourceSettings, Table
+from warehouse.contracts import Column, Feed, Source, SourceSettings, Table
 
 GDP_INDICATOR = "NY.GDP.MKTP.CD"
 RATE_SERIES = "D.USD.EUR.SP00.A"
@@ -23,9 +23,13 @@ RATES = Table(
     version=1,
     cadence=timedelta(days=1),
     freshness=timedelta(days=5),
-    max_age=timedelta(days=7),
+    newest=("dim_fx", "rate_date", timedelta(days=7)),
     key=("date",),
     date_column="date",
+    feeds=tuple(
+        Feed(gold, (("date", "carried.date"),), "join gold.dim_fx carried on carried.rate_date = s.date")
+        for gold in ("fact_taxi_daily", "dim_fx")
+    ),
     columns=(
         Column("date", "DATE", "The day of the rate.", True),
         Column("usd_per_eur", "DECIMAL(9,6)", "Dollars for one euro.", True, (0.5, 2.5)),
@@ -40,6 +44,7 @@ GDP = Table(
     freshness=timedelta(days=45),
     key=("country_code", "year"),
     precedence=("revised_on",),
+    feeds=(Feed("dim_gdp", (("country_code", "s.country_code"), ("year", "s.year"))),),
     columns=(
         Column("country_code", "VARCHAR", "ISO 3166 alpha-3, or the World Bank's code for a group.", True),
         Column("country_name", "VARCHAR", "The World Bank's name for it."),

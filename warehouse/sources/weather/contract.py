@@ -2,8 +2,15 @@ from datetime import timedelta
 
 from pydantic import Field, SecretStr
 
-from warehouse.contracts import Column, Source, SourceSettings, Table
+from warehouse.contracts import Column, Feed, Source, SourceSettings, Table
 
+# Open-Meteo's name for each measure.
+VARIABLES = {
+    "temperature_2m": "temperature_c",
+    "relative_humidity_2m": "humidity_pct",
+    "precipitation": "precipitation_mm",
+    "wind_speed_10m": "wind_kmh",
+}
 # What each measure can be on Earth; anything else is a sentinel or a fault.
 RANGES = {
     "temperature_c": (-90, 60),
@@ -18,15 +25,13 @@ class WeatherSettings(SourceSettings):
         "https://archive-api.open-meteo.com/v1/archive",
         description="The archive API. The free host is for non-commercial use only.",
     )
-    api_key: SecretStr | None = Field(
-        None, description="For Open-Meteo's paid hosts. Best given as a variable."
-    )
+    api_key: SecretStr | None = Field(None, description="For Open-Meteo's paid hosts. Best given as a variable.")
     latitude: float = Field(40.7128, ge=-90, le=90, description="Where the weather is taken.")
     longitude: float = Field(-74.006, ge=-180, le=180, description="Where the weather is taken.")
-    max_distance_km: float = Field(
-        50, gt=0, description="A file from further away is not this place's weather."
-    )
+    max_distance_km: float = Field(50, gt=0, description="A file from further away is not this place's weather.")
 
+
+_FLAGS = (("forecast", "not is_observation"),)
 
 WEATHER = Table(
     name="weather",
@@ -35,11 +40,15 @@ WEATHER = Table(
     version=1,
     cadence=timedelta(days=1),
     freshness=timedelta(days=3),
-    max_age=timedelta(days=7),
+    newest=("fact_weather_daily", "date", timedelta(days=7)),
     key=("hour_start", "measure"),
     precedence=("is_observation", "forecast_from"),
     monthly=True,
     date_column="date",
+    feeds=(
+        Feed("fact_weather_daily", (("date", "s.date"),), flags=_FLAGS),
+        Feed("fact_weather_hourly", (("date", "s.date"), ("hour_start_utc", "s.hour_start::timestamp")), flags=_FLAGS),
+    ),
     shaped_by=("latitude", "longitude", "max_distance_km"),
     columns=(
         Column("hour_start", "TIMESTAMPTZ", "The start of the hour that the value describes.", True),

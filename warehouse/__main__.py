@@ -1,0 +1,3 @@
+from warehouse.cli.main import main
+
+main()

@@ -1,0 +1,52 @@
+"""What a build says when it ends."""
+
+import time
+
+from warehouse.cli.builder import Builder
+from warehouse.cli.output import mark_generated, say, show_table
+from warehouse.contracts import WHOLE
+from warehouse.months import describe
+from warehouse.outlets.health import incidents
+from warehouse.outlets.summary import COUNTS
+
+_WARNINGS_SHOWN = 5
+
+
+def print_summary(builder: Builder) -> None:
+    lake, rows = builder.lake, []
+    for name, builds in lake.builds().items():
+        if built := [build for build in builds if build.id not in builder.builds_before]:
+            months = describe(build.partition for build in built) if built[0].partition != WHOLE else WHOLE
+            rows.append(
+                {"silver": name, "built": months} | {count: sum(b.total(count) for b in built) for count in COUNTS}
+            )
+    if rows:
+        mark_generated(lake.home)
+        show_table(rows)
+        say()
+    for note in dict.fromkeys(builder.notes):
+        say(f"Note: {note}", "note")
+    # Those on unused files are among the problems when they are news.
+    warnings = [
+        i for i in incidents(lake) if i.id.startswith("check") and not any(i.detail in p for p in builder.problems)
+    ]
+    for incident in warnings[:_WARNINGS_SHOWN]:
+        say(f"{incident.title}: {incident.detail[:200]}", incident.severity)
+    if len(warnings) > _WARNINGS_SHOWN:
+        say(f"{len(warnings) - _WARNINGS_SHOWN} more checks warn or fail; `warehouse quality` lists them.", "warn")
+    for problem in dict.fromkeys(builder.problems):
+        say(f"Problem: {problem}", "error")
+    if any("cannot connect" in problem for problem in builder.problems):
+        say("Without internet, try `warehouse demo`, or `warehouse build --offline` on files in the inbox.")
+
+    release, seconds = lake.releases.current(), time.monotonic() - builder.started_at
+    if release is None:
+        say(f"Nothing is published yet. Files that you have go in {lake.home.inbox}/<source>/.")
+    elif release != builder.release_before:
+        say(f"Published release {release.number} in {seconds:.1f} s: {lake.home.gold}/current/warehouse.duckdb", "ok")
+    else:
+        say(
+            f"Release {release.number} stays published."
+            if builder.problems
+            else f"Release {release.number} is up to date."
+        )

@@ -1,0 +1,127 @@
+"""The stages of a build at the terminal. The planner says what is stale, and Dagster runs it."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from warehouse.cli.graph import gold_graph
+from warehouse.cli.output import console
+from warehouse.contracts import Source
+from warehouse.errors import WarehouseError
+from warehouse.months import months_between
+from warehouse.outlets.alerts import raise_alerts
+from warehouse.pipeline.decisions import end_rollback
+from warehouse.pipeline.due import Reach
+from warehouse.pipeline.window import default_months
+from warehouse.pipeline.work import OFFLINE, Run, gold_run, runs_for, stale_partitions
+from warehouse.sources import sources
+from warehouse.storage import inbox
+from warehouse.storage.home import Home
+from warehouse.storage.lake import Lake
+from warehouse.storage.receipts import Unused
+
+if TYPE_CHECKING:
+    from warehouse.orchestration.launch import Launcher
+
+
+def chosen_sources(home: Home, names: Sequence[str] | None) -> list[Source]:
+    for name in names or ():
+        if name not in sources():
+            raise WarehouseError(f"There is no source {name}. The sources are {', '.join(sources())}.")
+        if not home.settings.section(sources()[name]).enabled:
+            raise WarehouseError(f"The source {name} is off. Set {name}.enabled to true.")
+    return [source for source in home.settings.enabled_sources() if not names or source.name in names]
+
+
+class Builder:
+    def __init__(self, home: Home, chosen: Sequence[Source]) -> None:
+        self.home, self.lake = home, Lake(home)
+        self.started_at = time.monotonic()
+        self.problems: list[str] = []
+        self.notes: list[str] = []
+        self.builds_before = {build.id for builds in self.lake.builds().values() for build in builds}
+        self.release_before = self.lake.releases.current()
+        self._sources = chosen
+        self._tables = [table for source in chosen for table in source.tables]
+        self._unused_before = self._unused()
+        self._progress = Progress(
+            SpinnerColumn(finished_text="✓"),
+            TextColumn("{task.description:<8}", markup=False),
+            BarColumn(24),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[doing]}", markup=False),
+            console=console(stderr=True),
+            disable=not console(stderr=True).is_terminal,
+        )
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *fault: object) -> None:
+        self._progress.stop()
+        if fault[0] is None:
+            newly_unused = [item for item in self._unused() if item not in self._unused_before]
+            self.problems += [
+                f"{item.file} is not used: {item.cause}"
+                for item in newly_unused
+                if not any(item.cause in problem for problem in self.problems + self.notes)
+            ]
+            raise_alerts(self.lake)
+
+    def take_inbox(self) -> None:
+        self.notes += [
+            f"{inbox.printable(path.relative_to(self.home.root).as_posix())} is in no source's folder, and was left"
+            for path in inbox.misplaced(self.home)[:5]
+        ]
+        waiting = {source.name: len(inbox.waiting(self.home, source)) for source in self._sources}
+        if not any(waiting.values()):
+            return
+        from warehouse.pipeline.intake import take_inbox
+
+        task = self._progress.add_task("inbox", total=sum(waiting.values()), doing="")
+        for name in filter(waiting.get, waiting):
+            intake = take_inbox(self.lake.bronze[name], advance=lambda: self._progress.advance(task))
+            self.problems += intake.problems
+            self.notes += intake.notes
+
+    def fetch(self, months: Sequence[str] | None, reach: Reach) -> None:
+        if not self._tables:
+            return
+        months = months or default_months(self.home, ask_tlc=any(table.watched for table in self._tables))
+        run = Run(tuple(f"bronze/{table.name}" for table in self._tables), months[0], months[-1])
+        self._execute("fetch", [run], reach)
+
+    def transform(self, months: Sequence[str] | None) -> None:
+        if end_rollback(self.lake):
+            self.notes.append("The rollback has ended: gold follows silver again")
+        stale = stale_partitions(self.lake, self._tables, lambda month: months is None or month in months)
+        self._execute("silver", runs_for(stale, ("bronze", "silver")), OFFLINE)
+        graph = gold_graph()
+        if (plan := self.lake.gold_plan(graph)).is_due:
+            self._execute("gold", [gold_run(self.lake, graph, plan)], OFFLINE)
+
+    @cached_property
+    def _launcher(self) -> "Launcher":
+        from warehouse.orchestration.launch import Launcher
+
+        return Launcher(self.home)
+
+    def _execute(self, stage: str, runs: Sequence[Run], planned: str) -> None:
+        if not runs:
+            return
+        total = sum(len(run.assets) * len(months_between(run.first, run.last)) for run in runs)
+        task = self._progress.add_task(stage, total=None if stage == "gold" else total, doing="")
+        for run in runs:
+            outcome = self._launcher.execute(
+                run, planned, lambda done: self._progress.update(task, advance=1, doing=done)
+            )
+            self.problems += outcome.problems
+            self.notes += outcome.notes
+        self._progress.update(task, total=total, completed=total, doing="")
+
+    def _unused(self) -> list[Unused]:
+        return [item for table in self._tables for item in self.lake.holdings(table).unused]

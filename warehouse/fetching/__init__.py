@@ -1,0 +1,1 @@
+"""What the sources' clients share: requests, HTTP, retries and pacing."""

@@ -1,0 +1,152 @@
+"""One source's HTTP connections, and what each kind of fault means."""
+
+import json
+import logging
+import re
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import httpx
+
+from warehouse.errors import SourceDown, SourceError, UnusableFile
+from warehouse.fetching.pacing import Pace
+from warehouse.fetching.requests import Reply
+from warehouse.months import now
+from warehouse.storage.home import Home
+
+# Its log has whole URLs, and one source takes its key in the URL.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+_MAX_REPLY_BYTES = 256 * 2**20
+_MAX_WAIT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    origin: str
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise UnusableFile(f"{self.origin} sent no whole JSON: {excerpt(self.body[-160:])}") from None
+
+    @property
+    def is_absent_from_s3(self) -> bool:
+        """S3 says 403 for a missing key, as a firewall does for a block. Only the body tells them apart."""
+        return self.status == 404 or bool(re.search(rb"<Code>(AccessDenied|NoSuchKey)</Code>", self.body))
+
+
+class Client:
+    def __init__(self, home: Home, scratch: Path) -> None:
+        self.home = home
+        self.stop = threading.Event()
+        self.pace = Pace(self.stop)
+        self._scratch = scratch
+        guards = home.settings.guards
+        self._http = httpx.Client(
+            timeout=httpx.Timeout(guards.read_seconds, connect=guards.connect_seconds),
+            headers={"User-Agent": "open-warehouse"},
+        )
+
+    def close(self) -> None:
+        self.stop.set()
+        self._http.close()
+
+    def get(
+        self,
+        url: str,
+        params: Mapping[str, str | int | float] | None = None,
+        *,
+        headers: Mapping[str, str] | None = None,
+        expect: Collection[int] = (),
+    ) -> Answer:
+        """Raises for any status but 200 and those in `expect`."""
+        with self.stream(url, params, headers) as response:
+            answer = self.read(response)
+        if answer.status != 200 and answer.status not in expect:
+            raise refusal(answer)
+        return answer
+
+    @contextmanager
+    def stream(
+        self,
+        url: str,
+        params: Mapping[str, str | int | float] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Iterator[httpx.Response]:
+        # A redirect would carry a key in a header to another host.
+        follow = "X-API-Key" not in (headers or {})
+        where = re.sub(r"//[^/]*@", "//", url)
+        try:
+            with self._http.stream("GET", url, params=params, headers=headers, follow_redirects=follow) as response:
+                yield response
+        except (httpx.UnsupportedProtocol, httpx.InvalidURL, httpx.LocalProtocolError, UnicodeEncodeError):
+            raise SourceDown(f"{where} cannot be asked: check the source's URL and key in the settings") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise SourceDown(f"cannot connect to {httpx.URL(where).host} ({error})", can_pass=True) from None
+        except httpx.TimeoutException:
+            raise SourceDown(f"{where} timed out (guards.read_seconds)", can_pass=True) from None
+        except httpx.HTTPError as error:
+            raise SourceError(f"the reply of {where} was cut short ({error})", can_pass=True) from None
+
+    def read(self, response: httpx.Response) -> Answer:
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > _MAX_REPLY_BYTES or self.stop.is_set():
+                raise SourceError(f"the reply of {origin_of(response)} is over {_MAX_REPLY_BYTES // 2**20} MB")
+        return Answer(response.status_code, response.headers, bytes(body), origin_of(response))
+
+    def reply(self, answer: Answer, name: str, *, identity: str | None = None, **context: str) -> Reply:
+        path = self.spare_path()
+        path.write_bytes(answer.body)
+        return Reply(path, name, answer.origin, answer.headers.get("etag"), identity, context)
+
+    def spare_path(self) -> Path:
+        return self._scratch / uuid4().hex
+
+
+def origin_of(response: httpx.Response) -> str:
+    """The URL that was asked for, without secrets."""
+    asked = (response.history[0] if response.history else response).url
+    url = asked.copy_remove_param("apikey") if "apikey" in asked.params else asked
+    return str(url.copy_with(userinfo=b""))
+
+
+def refusal(answer: Answer) -> SourceError:
+    cause = f"{answer.origin} answered {answer.status}: {excerpt(answer.body[:2000])}"
+    if answer.status == 429:
+        wait = _seconds_to_wait(answer.headers)
+        # An hour's or a day's quota does not come back while we wait.
+        if wait > _MAX_WAIT_SECONDS or re.search(rb"(?i)hourly|daily", answer.body):
+            return SourceDown(cause)
+        minutely = 60 if b"minutely" in answer.body.lower() else 0
+        return SourceDown(cause, can_pass=True, wait_seconds=wait or minutely)
+    if answer.status >= 500:
+        return SourceError(cause, can_pass=True, wait_seconds=min(_seconds_to_wait(answer.headers), _MAX_WAIT_SECONDS))
+    if answer.status == 403:
+        return SourceDown(f"we are blocked, or the key lacks the right: {cause}")
+    return (SourceDown if answer.status in (401, 410) else SourceError)(cause)
+
+
+def excerpt(body: bytes) -> str:
+    text = re.sub(r"<[^>]*>|[\x00-\x1f\x7f]", " ", body.decode(errors="replace"))
+    return " ".join(text.split())[:200] or "(nothing)"
+
+
+def _seconds_to_wait(headers: httpx.Headers) -> float:
+    value = headers.get("retry-after") or headers.get("x-ratelimit-reset") or "0"
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError, TypeError):
+        return max(0.0, (parsedate_to_datetime(value) - now()).total_seconds())
+    return 0

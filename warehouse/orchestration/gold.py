@@ -1,0 +1,140 @@
+"""Gold's assets, from the dbt project. One step builds, tests and publishes them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import duckdb
+from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
+from dagster_duckdb import DuckDBResource
+
+from warehouse.errors import WarehouseError
+from warehouse.orchestration.dbt import manifest_path, run_dbt
+from warehouse.orchestration.partitions import COMMAND, MONTHS, ONE_RUN
+from warehouse.orchestration.reporting import Event, Step, freshness_policy, key_of
+from warehouse.pipeline.gold import Gold, build_gold, check_gold
+from warehouse.pipeline.gold_checks import age_check_name, age_result
+from warehouse.sources import tables
+from warehouse.storage.models import Graph, silver_behind
+from warehouse.storage.releases import Release
+
+STEP = "gold"
+
+
+class _Translator(DagsterDbtTranslator):
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        return dg.AssetKey([dbt_resource_props.get("source_name", "gold"), dbt_resource_props["name"]])
+
+    def get_description(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        return str(dbt_resource_props["description"])
+
+
+def fresh_for(graph: Graph, model: str) -> timedelta:
+    """A model changes when any of its sources does. One that lives on seldom-changing lists has no window of note."""
+    behind = [tables()[name] for name in silver_behind(graph, model) if name in tables()]
+    return min((table.freshness for table in behind if table.newest), default=timedelta(days=400))
+
+
+def gold_assets(graph: Graph) -> dg.AssetsDefinition:
+    translator = _Translator(DagsterDbtTranslatorSettings(enable_asset_checks=False))
+    specs = [
+        spec.replace_attributes(
+            # The ledger is silver's own bookkeeping, not an asset.
+            deps=[dep.asset_key for dep in spec.deps if dep.asset_key.path[0] != "audit"],
+            group_name="gold",
+            partitions_def=MONTHS,
+            freshness_policy=freshness_policy(fresh_for(graph, spec.key.path[1])),
+            # The planner knows what is stale; Dagster's guess from code versions would contradict it.
+            code_version=None,
+        )
+        for spec in build_dbt_asset_specs(manifest=manifest_path(), dagster_dbt_translator=translator)
+    ]
+
+    @dg.multi_asset(
+        name=STEP,
+        specs=specs,
+        check_specs=[
+            dg.AssetCheckSpec(test, asset=key_of(f"gold/{model.name}"), description=description)
+            for model in graph.values()
+            for test, (_, description) in model.tests.items()
+        ],
+        can_subset=True,
+        backfill_policy=ONE_RUN,
+        required_resource_keys={"scope"},
+    )
+    def gold(context: dg.AssetExecutionContext) -> Iterator[Event]:
+        step = Step(context)
+        step.watchdog.begin(STEP)
+        selected = [name for name in graph if key_of(f"gold/{name}") in context.selected_asset_keys]
+        built = _build(step, graph, selected)
+        if built.release:
+            yield from _materializations(step, graph, built, built.release, selected)
+        step.home.journal.record_table_checks(built.checks)
+        yield from step.evaluations(built.checks, None)
+        step.outcome(STEP, "", "; ".join(built.errors[:5]))
+        yield from step.finish(key_of(f"gold/{name}") for name in selected)
+
+    return gold
+
+
+def _build(step: Step, graph: Graph, selected: list[str]) -> Gold:
+    try:
+        if not selected:
+            return check_gold(
+                step.lake,
+                graph,
+                run_dbt,
+                {key.asset_key.path[1] for key in step.context.selected_asset_check_keys},
+            )
+        forced = None if step.planned else dict.fromkeys(selected, step.months)
+        by_sensor = bool(step.planned) and COMMAND not in step.context.run.tags
+        return build_gold(step.lake, graph, run_dbt, forced, respect_rollback=by_sensor)
+    except (WarehouseError, OSError, duckdb.IOException, duckdb.TransactionException) as error:
+        return Gold(errors=[str(error)])
+
+
+def _materializations(step: Step, graph: Graph, built: Gold, release: Release, selected: list[str]) -> Iterator[Event]:
+    """A fact's partition is its rows of that month; a dimension's means that it covers that month's facts."""
+    covered = {month for name, table in tables().items() if table.monthly for month in release.digests[name]}
+    in_run = set(step.months)
+    with closing(step.lake.open_release(release)) as db:
+        for name, model in graph.items():
+            if not model.is_table:
+                continue
+            rebuilt = built.rebuilt.get(name, frozenset())
+            rows: dict[str, int] = {}
+            if model.date_column and name in built.rebuilt:
+                month = f"strftime(date_trunc('month', {model.date_column}), '%Y-%m')"
+                rows = dict(db.execute(f"select {month}, count(*) from gold.{name} group by all").fetchall())
+            if model.date_column:
+                months = (rows.keys() if rebuilt is None else rebuilt & rows.keys()) & (covered | in_run)
+            else:
+                months = (in_run & covered) or {max(in_run)}
+            for month in sorted(months | (in_run if name in selected and not step.planned else set())):
+                metadata = {"dagster/row_count": release.rows[name], "release": release.number}
+                if model.date_column:
+                    metadata["dagster/partition_row_count"] = rows.get(month, 0)
+                yield step.materialized(
+                    f"gold/{name}", month, fresh_for(graph, name) if release.rows[name] else None, metadata
+                )
+
+
+def age_check(table_name: str, model: str) -> dg.AssetChecksDefinition:
+    @dg.asset_check(
+        asset=key_of(f"gold/{model}"),
+        name=age_check_name(table_name),
+        description="The newest date in the published release is as recent as the source's cadence allows.",
+    )
+    def is_current(release: DuckDBResource) -> dg.AssetCheckResult:
+        if not Path(release.database).exists():
+            return dg.AssetCheckResult(
+                passed=False, severity=dg.AssetCheckSeverity.WARN, description="Nothing is published."
+            )
+        with release.get_connection() as db:
+            result = age_result(db, table_name)
+        return dg.AssetCheckResult(passed=result.passed, severity=dg.AssetCheckSeverity.WARN, description=result.detail)
+
+    return is_current

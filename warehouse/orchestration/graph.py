@@ -1,0 +1,55 @@
+"""Puts the definitions together for one home."""
+
+import warnings
+from collections.abc import Iterator
+
+import dagster as dg
+from dagster_duckdb import DuckDBResource
+
+from warehouse.orchestration.automation import schedules, sensors
+from warehouse.orchestration.bronze import bronze_asset
+from warehouse.orchestration.dbt import parsed_graph
+from warehouse.orchestration.gold import age_check, gold_assets
+from warehouse.orchestration.guards import Scope, guarded
+from warehouse.orchestration.jobs import clean_up_job, take_inbox_job, warehouse_job
+from warehouse.orchestration.silver import silver_asset
+from warehouse.sources import sources, tables
+from warehouse.storage.home import Home
+from warehouse.storage.releases import DATABASE
+
+# Partitioned checks are a preview; Dagster is pinned, and the tests cover them.
+warnings.filterwarnings("ignore", category=dg.PreviewWarning)
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+
+def definitions_for(home: Home) -> dg.Definitions:
+    graph = parsed_graph()
+
+    @dg.resource(description="The home, under the guards on time and memory.")
+    def scope(context: dg.InitResourceContext) -> Iterator[Scope]:
+        assert context.instance and context.run
+        with guarded(Home(home.root).create(), context.instance, context.run) as guarded_scope:
+            yield guarded_scope
+
+    layers = [
+        make(source, table)
+        for source in sources().values()
+        for table in source.tables
+        for make in (bronze_asset, silver_asset)
+    ]
+    return dg.Definitions(
+        assets=[*layers, gold_assets(graph)],
+        asset_checks=[age_check(table.name, table.newest[0]) for table in tables().values() if table.newest],
+        jobs=[warehouse_job, take_inbox_job, clean_up_job],
+        sensors=sensors(home, graph),
+        schedules=schedules(home),
+        resources={
+            "scope": scope,
+            # Read-write, its default, would lock other readers out.
+            "release": DuckDBResource(
+                database=str(home.gold / "current" / DATABASE), connection_config={"access_mode": "READ_ONLY"}
+            ),
+        },
+        # Polars and DuckDB use every core by themselves, and a process per step costs seconds.
+        executor=dg.in_process_executor,
+    )

@@ -1,0 +1,76 @@
+"""Runs the command line's work as Dagster runs, in this process and on the home's instance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import dagster as dg
+
+from warehouse.contracts import WHOLE
+from warehouse.months import describe
+from warehouse.orchestration.graph import definitions_for
+from warehouse.orchestration.guards import RUN
+from warehouse.orchestration.instance import open_instance
+from warehouse.orchestration.jobs import selection_of, warehouse_job
+from warehouse.orchestration.partitions import COMMAND, PLANNED, range_tags
+from warehouse.orchestration.runs import active_runs, note_failed_runs, unexplained_failures
+from warehouse.pipeline.work import Run
+from warehouse.storage.home import Home
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass
+class Outcome:
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Launcher:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._job = definitions_for(home).resolve_job_def(warehouse_job.name)
+        self._instance = open_instance(home)
+        active_runs(home, self._instance)
+
+    def execute(self, run: Run, planned: str, on_materialized: Callable[[str], None]) -> Outcome:
+        outcome = Outcome()
+
+        def listen(entry: dg.EventLogEntry) -> None:
+            event = entry.dagster_event
+            if event and event.is_step_materialization and event.asset_key:
+                on_materialized(f"{event.asset_key.to_user_string()} {event.partition}")
+            elif event and event.is_asset_observation:
+                outcome.notes.append(str(event.asset_observation_data.asset_observation.description))
+
+        run_id = str(uuid4())
+        self._instance.add_event_listener(run_id, listen)
+        result = self._job.execute_in_process(
+            run_config=_QUIET,
+            instance=self._instance,
+            run_id=run_id,
+            asset_selection=selection_of(run),
+            tags={**range_tags([run.first, run.last]), PLANNED: planned, COMMAND: "build"},
+            raise_on_error=False,
+        )
+        if any(_was_interrupted(event) for event in result.all_events):
+            raise KeyboardInterrupt
+        note_failed_runs(self._home, self._instance)
+        by_cause: dict[tuple[str, str, str], list[str]] = {}
+        for failure in self._home.journal.failures():
+            if failure.run_id == run_id and failure.step != RUN:
+                by_cause.setdefault((failure.severity, failure.step, failure.cause), []).append(failure.partition)
+        for (severity, step, cause), partitions in by_cause.items():
+            months = describe(partition for partition in partitions if partition not in ("", WHOLE))
+            (outcome.problems if severity == "error" else outcome.notes).append(
+                f"{step} {months}".strip() + f": {cause}"
+            )
+        outcome.problems += [
+            self._home.settings.redact(cause) for cause in unexplained_failures(self._instance, run_id)
+        ]
+        return outcome
+
+
+def _was_interrupted(event: dg.DagsterEvent) -> bool:
+    error = getattr(event.event_specific_data, "error", None)
+    return bool(error and error.cls_name == "DagsterExecutionInterruptedError")

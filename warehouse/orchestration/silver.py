@@ -1,0 +1,78 @@
+"""A silver asset for each table."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from warehouse.contracts import LINEAGE, Source, Table
+from warehouse.orchestration.partitions import MONTHS, ONE_RUN
+from warehouse.orchestration.reporting import Event, Step, column_schema, freshness_policy, key_of
+from warehouse.pipeline.checks import bronze_results, silver_checks
+
+
+def silver_asset(source: Source, table: Table) -> dg.AssetsDefinition:
+    asset = f"silver/{table.name}"
+
+    @dg.multi_asset(
+        name=f"silver_{table.name}",
+        specs=[
+            dg.AssetSpec(
+                key_of(asset),
+                deps=[key_of(f"bronze/{table.name}")],
+                description=table.description,
+                group_name="silver",
+                kinds={"polars", "deltalake"},
+                tags={"source": source.name},
+                partitions_def=MONTHS,
+                freshness_policy=freshness_policy(table.freshness),
+                metadata={"dagster/column_schema": column_schema((*table.columns, *LINEAGE))},
+            )
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(
+                name, asset=key_of(asset), description=text, partitions_def=MONTHS if table.monthly else None
+            )
+            for name, (_, text) in silver_checks(table).items()
+        ],
+        can_subset=True,
+        backfill_policy=ONE_RUN,
+        required_resource_keys={"scope"},
+    )
+    def silver(context: dg.AssetExecutionContext) -> Iterator[Event]:
+        step = Step(context)
+        for partition in step.partitions(table):
+            step.watchdog.begin(f"{asset} {partition}")
+            yield from _refine(step, table, partition)
+        yield from step.finish(context.selected_asset_keys)
+
+    return silver
+
+
+def _refine(step: Step, table: Table, partition: str) -> Iterator[Event]:
+    from warehouse.pipeline.refine import recheck, refine
+
+    asset, stored, journal = f"silver/{table.name}", step.lake.silver[table.name], step.home.journal
+    if not step.context.selected_asset_keys:
+        refined = recheck(stored, partition)
+    else:
+        refined = refine(step.lake.bronze_of(table), stored, partition, force=not step.planned)
+        step.outcome(asset, partition, "; ".join(refined.errors))
+        if not refined.errors and (refined.builds or not step.planned):
+            counts = ("received", "kept", "rejected", "duplicate")
+            metadata = {
+                "dagster/partition_row_count": sum(build.total("kept") for build in refined.builds),
+                "dagster/row_count": sum(build.total("kept") for build in stored.builds().values()),
+                **{f"rows {count}": sum(build.total(count) for build in refined.builds) for count in counts},
+                "reasons": {build.part: build.reasons for build in refined.builds},
+            }
+            for month in step.partitions(table)[partition]:
+                yield step.materialized(asset, month, table.freshness if refined.builds else None, metadata)
+    has_data = refined.builds or refined.errors
+    journal.record_checks(asset, partition, refined.checks if has_data else [])
+    if has_data or not step.planned:
+        yield from step.evaluations(refined.checks, partition if table.monthly else None)
+    # Reading the rows can reveal damage in a file, which is bronze's check to fail.
+    on_files = bronze_results(table, partition, step.lake.holdings(table))
+    if not on_files[0].passed:
+        journal.record_checks(on_files[0].asset, partition, on_files)
+        yield from step.evaluations(on_files, partition if table.monthly else None)

@@ -1,0 +1,120 @@
+"""Everything that is wrong right now. Status, quality and alerts all tell it from here."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from warehouse.pipeline.gold_checks import age_result
+from warehouse.storage import inbox
+from warehouse.storage.home import GB
+from warehouse.storage.journal import CheckResult, Severity
+from warehouse.storage.lake import Lake
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Incident:
+    # The same for as long as it is the same trouble.
+    id: str
+    severity: Severity
+    title: str
+    detail: str
+    # Its page in the UI.
+    path: str
+
+
+@dataclass(frozen=True)
+class Freshness:
+    asset: str
+    age_days: float
+    allowed_days: float
+
+    @property
+    def is_fresh(self) -> bool:
+        return self.age_days <= self.allowed_days
+
+
+def check_results(lake: Lake) -> list[CheckResult]:
+    """The latest result of each check. Ages grow without any run, so they are measured now."""
+    results = lake.home.journal.checks()
+    if release := lake.releases.current():
+        dated = [table for source in lake.home.settings.enabled_sources() for table in source.tables if table.newest]
+        with closing(lake.open_release(release)) as db:
+            results += [age_result(db, table.name) for table in dated]
+    return results
+
+
+def freshness(lake: Lake) -> list[Freshness]:
+    """By the same rule and window as each asset's freshness policy."""
+    return [
+        Freshness(asset, (time.time() - at) / _DAY, seconds / _DAY)
+        for asset, (at, seconds) in lake.home.journal.materialized().items()
+    ]
+
+
+def incidents(lake: Lake) -> list[Incident]:
+    """Errors first."""
+    home = lake.home
+    found = [
+        Incident(
+            f"check {result.asset} {result.partition} {result.name}",
+            result.severity,
+            f"Check {result.name} failed on {result.asset} {result.partition}".strip(),
+            result.detail,
+            f"/assets/{result.asset}?view=checks&checkDetail={quote(result.name)}",
+        )
+        for result in check_results(lake)
+        if not result.passed
+    ]
+    found += [
+        Incident(
+            f"failure {failure.step} {failure.partition}",
+            failure.severity,
+            f"{failure.step} {failure.partition}".strip() + " failed",
+            failure.cause,
+            f"/runs/{failure.run_id}" if failure.run_id else "/automation",
+        )
+        for failure in home.journal.failures()
+    ]
+    found += [
+        Incident(
+            f"stale {state.asset}",
+            "warn",
+            f"{state.asset} is not fresh",
+            f"last materialized {state.age_days:.1f} days ago; {state.allowed_days:g} are allowed",
+            f"/assets/{state.asset}",
+        )
+        for state in freshness(lake)
+        if not state.is_fresh
+    ]
+    found += [
+        Incident(f"set aside {file}", "warn", f"{file} was set aside", cause, "/runs")
+        for file, cause in inbox.set_aside_files(home).items()
+    ]
+    return sorted([*found, *_memory(lake), *_rollback(lake)], key=lambda incident: incident.severity)
+
+
+def _memory(lake: Lake) -> list[Incident]:
+    """Open until a later run of the same work stays under the limit."""
+    limit = lake.home.settings.guards.memory_alert_gb
+    latest = {work: (run_id, peak) for run_id, work, peak, _ in reversed(lake.home.journal.runs())}
+    return [
+        Incident(
+            f"memory {work}",
+            "warn",
+            f"A run of {work} needed much memory",
+            f"its peak was {peak / GB:.2f} GB; guards.memory_alert_gb is {limit:g}",
+            f"/runs/{run_id}",
+        )
+        for work, (run_id, peak) in latest.items()
+        if peak > limit * GB
+    ]
+
+
+def _rollback(lake: Lake) -> list[Incident]:
+    if not lake.releases.rolled_back:
+        return []
+    detail = "sensors publish nothing until you run `warehouse build` or materialize gold in the UI"
+    return [Incident("rollback", "warn", "Gold is rolled back", detail, "/assets")]

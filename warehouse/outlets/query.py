@@ -1,0 +1,48 @@
+"""SQL over the published release, current silver and the audit tables."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import duckdb
+
+from warehouse.errors import WarehouseError
+from warehouse.sources import tables
+from warehouse.storage import views
+from warehouse.storage.lake import Lake
+
+_LISTS_TABLES = re.compile(r"\b(show|information_schema|duckdb_\w+|pg_\w+)\b")
+
+
+@contextmanager
+def session(lake: Lake, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Opens only the silver tables that `sql` names, so that a query on gold waits for none."""
+    words = set(re.findall(r"\w+", sql.lower()))
+    everything = bool(_LISTS_TABLES.search(sql.lower()))
+    release = lake.releases.current()
+    with closing(lake.open_release(release)) as db, explained_sql_errors():
+        for name in tables():
+            if everything or name in words:
+                views.create_silver_view(db, lake.home.root, tables()[name], lake.silver[name].builds().values())
+        if everything or "ledger" in words:
+            views.create_ledger(db, lake.builds())
+        if everything or "quarantine" in words:
+            views.create_quarantine(db, lake.home.root, lake.builds())
+        if not release and "gold" in words:
+            lake.releases.published()
+        yield db
+
+
+@contextmanager
+def explained_sql_errors() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise WarehouseError(str(error)) from None
+
+
+def records(db: duckdb.DuckDBPyConnection, sql: str) -> list[dict[str, Any]]:
+    result = db.execute(sql)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]

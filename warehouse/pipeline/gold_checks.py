@@ -1,0 +1,75 @@
+"""Check results for gold: dbt's tests with the rows that failed them, and the age of the newest date."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import duckdb
+
+from warehouse.months import today
+from warehouse.sources import tables
+from warehouse.storage.journal import CheckResult, Severity
+from warehouse.storage.models import Graph
+
+_ROWS_READ = 2000
+_ROWS_SHOWN = 2
+
+
+def results_of_tests(
+    db: duckdb.DuckDBPyConnection, graph: Graph, results: Sequence[dict[str, Any]]
+) -> list[CheckResult]:
+    """One result for a test that passed; one per month for a test that failed."""
+    owners = {test: model for model in graph.values() for test in model.tests}
+    checks = []
+    for result in results:
+        kind, _, name = result["unique_id"].split(".")[:3]
+        if kind != "test" or name not in owners or result["status"] == "skipped":
+            continue
+        asset = f"gold/{owners[name].name}"
+        severity: Severity = "warn" if owners[name].tests[name][0] == "warn" else "error"
+        if result["status"] == "pass":
+            checks.append(CheckResult(asset, "", name, severity, True, ""))
+        elif result["status"] == "error":
+            checks.append(CheckResult(asset, "", name, "error", False, " ".join(result["message"].split())))
+        else:
+            failing = _failing_rows(db, result["compiled_code"])
+            checks += [CheckResult(asset, month, name, severity, False, detail) for month, detail in failing]
+    return checks
+
+
+def _failing_rows(db: duckdb.DuckDBPyConnection, sql: str) -> Iterator[tuple[str, str]]:
+    rows = db.execute(f"select * from (\n{sql}\n) order by all limit {_ROWS_READ}")
+    names = [column[0] for column in rows.description]
+    by_month = defaultdict(list)
+    for values in rows.fetchall():
+        row = dict(zip(names, values, strict=True))
+        month = str(row.pop("month_start", None) or row.get("date") or "")[:7]
+        by_month[month].append(", ".join(f"{name} {_short(value)}" for name, value in row.items() if value is not None))
+    for month, lines in by_month.items():
+        more = f"; and {len(lines) - _ROWS_SHOWN} more" if len(lines) > _ROWS_SHOWN else ""
+        yield month, "; ".join(lines[:_ROWS_SHOWN]) + more
+
+
+def _short(value: object) -> object:
+    return round(value, 3) if isinstance(value, float) else value
+
+
+def age_check_name(table_name: str) -> str:
+    return f"{table_name}_is_current"
+
+
+def age_result(db: duckdb.DuckDBPyConnection, table_name: str) -> CheckResult:
+    """A freshness policy counts any run, even a backfill of 2019; this looks at the data."""
+    newest_in = tables()[table_name].newest
+    assert newest_in is not None
+    model, column, max_age = newest_in
+    ((newest,),) = db.execute(f"select max({column}) from gold.{model}").fetchall()
+    if newest is None:
+        passed, detail = False, f"{table_name} was never loaded, so its figures are NULL"
+    else:
+        age = (today() - newest).days
+        passed, detail = (
+            age <= max_age.days,
+            f"the newest date is {newest}, {age} days ago; {max_age.days} are allowed",
+        )
+    return CheckResult(f"gold/{model}", "", age_check_name(table_name), "warn", passed, detail)

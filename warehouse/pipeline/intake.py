@@ -1,0 +1,114 @@
+"""Moves inbox files into bronze. A file leaves the inbox only after its bytes and its receipt are stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from warehouse.errors import UnusableFile
+from warehouse.fetching.requests import Reply
+from warehouse.pipeline.arrivals import blaming_the_file, describe, indexed, raw_file, refused
+from warehouse.storage import inbox
+from warehouse.storage.bronze import Bronze
+from warehouse.storage.receipts import Arrival, verdicts
+
+_FILES_PER_BATCH = 200
+
+
+@dataclass
+class Intake:
+    taken: list[Arrival] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], None] = lambda: None) -> Intake:
+    home, intake = bronze.home, Intake()
+    with home.lock(f"inbox-{bronze.source.name}"):
+        waiting = inbox.waiting(home, bronze.source)
+        ready = inbox.finished(waiting, quiet_seconds)
+        intake.notes += [f"{_origin(bronze, path)} is still being written" for path in set(waiting) - set(ready)]
+        for start in range(0, len(ready), _FILES_PER_BATCH):
+            stored, states = {}, {}
+            for path in ready[start : start + _FILES_PER_BATCH]:
+                states[path] = _state(path)
+                stored[path] = _store(bronze, path, intake)
+                advance()
+            bronze.append([arrival for arrivals in stored.values() for arrival in arrivals])
+            for path, arrivals in stored.items():
+                # A file that was saved again meanwhile is a new arrival, for the next time.
+                if _state(path) == states[path]:
+                    _clear(bronze, path, arrivals, intake)
+    decided = verdicts(bronze.batches())
+    intake.notes += [
+        f"{file} was withdrawn earlier; `warehouse accept {file.sha256[:12]}` puts it back in use"
+        for file in intake.taken
+        if file.sha256 in decided and decided[file.sha256].verdict == "withdrawn"
+    ]
+    return intake
+
+
+def _store(bronze: Bronze, path: Path, intake: Intake) -> list[Arrival]:
+    """The receipts of one file, or of each file that it bundles; none if it stays where it is."""
+    origin = _origin(bronze, path)
+    try:
+        if not path.is_file():
+            raise PermissionError("it is not a file; put the files themselves in the inbox, or a link to each")
+        before = _state(path)
+        whole = describe(bronze, Reply(path, inbox.printable(path.name), origin))
+    except (PermissionError, FileNotFoundError) as error:
+        _set_aside(bronze, path, error.strerror or str(error), intake)
+        return []
+    with bronze.home.scratch() as scratch:
+        try:
+            with blaming_the_file():
+                members = list(raw_file(bronze, whole, path, scratch).bundled())
+        except UnusableFile as fault:
+            arrivals = [refused(bronze, whole, fault)]
+            bronze.keep(path, whole)
+        else:
+            files = [
+                (
+                    describe(bronze, Reply(member, inbox.printable(PurePosixPath(name).name), f"{origin}/{name}")),
+                    member,
+                )
+                for name, member in members
+            ]
+            arrivals = [_keep(bronze, arrival, file) for arrival, file in files or [(whole, path)]]
+    if _state(path) != before:
+        intake.notes.append(f"{origin} is still being written")
+        return []
+    return arrivals
+
+
+def _keep(bronze: Bronze, arrival: Arrival, path: Path) -> Arrival:
+    bronze.keep(path, arrival)
+    try:
+        return indexed(bronze, arrival, bronze.home.root / arrival.file)
+    except UnusableFile as fault:
+        return refused(bronze, arrival, fault)
+
+
+def _clear(bronze: Bronze, path: Path, arrivals: list[Arrival], intake: Intake) -> None:
+    intake.taken += [arrival for arrival in arrivals if not arrival.problem]
+    causes = [f"{a.name}: {a.problem}" if len(arrivals) > 1 else a.problem for a in arrivals if a.problem]
+    if causes:
+        _set_aside(bronze, path, "; ".join(causes), intake)
+    elif arrivals:
+        path.unlink(missing_ok=True)
+
+
+def _set_aside(bronze: Bronze, path: Path, cause: str, intake: Intake) -> None:
+    if path.exists() or path.is_symlink():
+        target = inbox.set_aside(bronze.home, bronze.source, path, cause)
+        intake.problems.append(f"{_origin(bronze, target)} cannot be used: {cause}")
+
+
+def _origin(bronze: Bronze, path: Path) -> str:
+    return inbox.printable(path.relative_to(bronze.home.root).as_posix())
+
+
+def _state(path: Path) -> tuple[int, int, int] | None:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,0 +1,138 @@
+"""Rebuilds a silver partition from its bronze files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from warehouse.errors import UnusableFile, WarehouseError
+from warehouse.months import now
+from warehouse.pipeline.arrivals import blaming_the_file, contents_of
+from warehouse.pipeline.checks import silver_results
+from warehouse.pipeline.staging import ChecksFailed, Staging
+from warehouse.pipeline.validation import violations
+from warehouse.storage.bronze import Bronze
+from warehouse.storage.builds import KEPT, Build
+from warehouse.storage.journal import CheckResult
+from warehouse.storage.planner import rules_fingerprint, stale_units
+from warehouse.storage.receipts import Arrival, Decision, Unit
+from warehouse.storage.silver import Silver
+
+# Silver's size and that of unpacked text, as a multiple of bronze's, with room to spare.
+_DISK_PER_BRONZE_BYTE = 3
+
+
+@dataclass
+class Refined:
+    partition: str
+    # What the partition holds now: its last good version where a build failed.
+    builds: list[Build] = field(default_factory=list)
+    checks: list[CheckResult] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+class _Unreadable(Exception):
+    def __init__(self, file: Arrival, cause: str) -> None:
+        self.file, self.cause = file, cause
+
+
+def refine(bronze: Bronze, silver: Silver, partition: str, *, force: bool = False) -> Refined:
+    home, table = silver.home, silver.table
+    rules = rules_fingerprint(table, home.settings)
+    refined, broken = Refined(partition), {}
+    with home.lock(f"silver-{table.name}-{partition}"):
+        holdings = bronze.holdings(table)
+        units = {*stale_units(holdings, silver.builds(), rules), *(holdings.in_use if force else ())}
+        built, emptied = [], []
+        for unit in sorted(unit for unit in units if unit[0] == partition):
+            try:
+                if build := _build_from_readable_files(bronze, silver, unit, rules):
+                    built.append(build)
+                else:
+                    emptied.append(unit)
+            except (WarehouseError, OSError) as error:
+                refined.errors.append(str(error))
+                broken |= error.broken if isinstance(error, ChecksFailed) else {}
+        if built or emptied:
+            silver.commit(built, emptied)
+        refined.builds = [build for unit, build in silver.builds().items() if unit[0] == partition]
+    refined.checks = silver_results(table, partition, refined.builds, broken)
+    return refined
+
+
+def recheck(silver: Silver, partition: str) -> Refined:
+    """Runs the checks on the rows as they are stored."""
+    builds = [build for unit, build in silver.builds().items() if unit[0] == partition]
+    broken: dict[str, str] = {}
+    for file in (file for build in builds for file in build.files):
+        try:
+            rows = pl.read_parquet(silver.home.root / file.key, glob=False, hive_partitioning=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            broken["balance"] = f"{file.key} cannot be read ({error})"
+            continue
+        if rows.height != file.rows:
+            broken["balance"] = f"{file.key} has {rows.height:,} rows, where the ledger says {file.rows:,}"
+        broken |= violations(silver.table, rows) if file.outcome == KEPT else {}
+    return Refined(partition, builds, silver_results(silver.table, partition, builds, broken))
+
+
+def _build_from_readable_files(bronze: Bronze, silver: Silver, unit: Unit, rules: str) -> Build | None:
+    """Damage that shows only now is recorded, which brings the file before it back into use."""
+    while files := bronze.holdings(silver.table).in_use.get(unit):
+        try:
+            return _build(bronze, silver, unit, files, rules)
+        except _Unreadable as fault:
+            bronze.append([Decision("unreadable", fault.file.sha256, fault.cause, now().isoformat())])
+    return None
+
+
+def _build(bronze: Bronze, silver: Silver, unit: Unit, files: Sequence[Arrival], rules: str) -> Build:
+    home, table = silver.home, silver.table
+    home.require_disk(sum(file.size for file in files) * _DISK_PER_BRONZE_BYTE, f"build {table.name} {unit[0]}")
+    new_columns: set[str] = set()
+    staging = Staging(silver, unit, files)
+    with home.scratch() as scratch, _discarding(staging):
+        batches = (batch for file in files for batch in _read(bronze, file, unit[0], scratch, new_columns))
+        for batch in batches if table.replaced_by_file else [_merge(list(batches), table.key, table.precedence)]:
+            staging.add(batch)
+        return staging.finish(rules, list(new_columns))
+
+
+def _read(
+    bronze: Bronze, file: Arrival, partition: str, scratch: Path, new_columns: set[str]
+) -> Iterator[pl.DataFrame]:
+    if not bronze.is_intact(file):
+        raise WarehouseError(
+            f"{file.file} is missing, or no longer has the bytes that arrived as {file.name}. "
+            f"Put the file in the inbox again, or run `warehouse withdraw {file.sha256[:12]}`"
+        )
+    try:
+        with blaming_the_file():
+            contents = contents_of(bronze, file, bronze.home.root / file.file, scratch)
+            new_columns.update(contents.new_columns)
+            for batch in contents.batches(partition):
+                yield batch.insert_column(batch.width - 2, pl.lit(file.file).alias("source_file"))
+    except UnusableFile as fault:
+        raise _Unreadable(file, str(fault)) from None
+
+
+def _merge(frames: list[pl.DataFrame], key: Sequence[str], precedence: Sequence[str]) -> pl.DataFrame:
+    """Of the rows that share a key, keeps the last by precedence and then by arrival."""
+    rows = pl.concat(frames)
+    if precedence:
+        rows = rows.sort(precedence, maintain_order=True)
+    loses = pl.col("reason").is_null() & ~pl.struct(*key, "reason").is_last_distinct()
+    return rows.with_columns(reason=pl.when(loses).then(pl.lit("superseded")).otherwise("reason")).sort(
+        key, maintain_order=True
+    )
+
+
+@contextmanager
+def _discarding(staging: Staging) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        staging.discard()
+        raise

@@ -1,0 +1,50 @@
+"""The contract as a pandera schema, applied to rows before they are committed."""
+
+from functools import cache
+
+import pandera.polars as pa
+import polars as pl
+from pandera.errors import SchemaErrorReason, SchemaErrors
+
+from warehouse.contracts import LINEAGE, Column, Table
+from warehouse.reading.contents import polars_type
+
+_TIME_ORDER = "time_order"
+_CHECK_NAMES = {
+    SchemaErrorReason.SERIES_CONTAINS_NULLS: "required_fields",
+    SchemaErrorReason.DATAFRAME_CHECK: "ranges",
+    SchemaErrorReason.DUPLICATES: "unique_key",
+}
+
+
+def violations(table: Table, kept: pl.DataFrame) -> dict[str, str]:
+    """What is wrong, by the name of the check that it fails."""
+    try:
+        # A DataFrame, because pandera skips value checks on a LazyFrame.
+        _schema(table).validate(kept, lazy=True)
+    except SchemaErrors as errors:
+        return {
+            _TIME_ORDER
+            if getattr(error.check, "name", None) == _TIME_ORDER
+            else _CHECK_NAMES.get(error.reason_code, "column_types"): " ".join(str(error).split())[:300]
+            for error in reversed(errors.schema_errors)
+        }
+    return {}
+
+
+@cache
+def _schema(table: Table) -> pa.DataFrameSchema:
+    checks = []
+    if table.time_order:
+        earlier, later, flag = table.time_order
+        in_order = (pl.col(earlier) < pl.col(later)).fill_null(False) | ~(pl.col(flag) if flag else pl.lit(True))
+        checks.append(pa.Check(lambda data: data.lazyframe.select(in_order), name=_TIME_ORDER))
+    columns = {column.name: _column(column) for column in (*table.columns, *LINEAGE)}
+    return pa.DataFrameSchema(columns, checks, unique=list(table.key) or None, strict=True)
+
+
+def _column(column: Column) -> pa.Column:
+    checks = [pa.Check.in_range(*column.between)] if column.between else []
+    if column.one_of:
+        checks.append(pa.Check.isin(column.one_of))
+    return pa.Column(polars_type(column), checks, nullable=not column.required)

@@ -1,0 +1,158 @@
+"""A file as it arrived, unpacked when a reader asks for its content."""
+
+import gzip
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Literal
+from uuid import uuid4
+
+import charset_normalizer
+import polars as pl
+
+from warehouse.errors import EmptyFile, UnusableFile
+
+Form = Literal["parquet", "json", "xml", "table", "shapefile"]
+MAX_DOCUMENT_BYTES = 256 * 2**20
+_MAX_NESTING = 3
+_CHUNK = 2**20
+
+
+@dataclass(frozen=True)
+class RawFile:
+    path: Path
+    name: str
+    arrived_at: datetime
+    context: Mapping[str, str]
+    # The caller empties this folder when it is done with the file.
+    scratch: Path
+    max_unpacked_bytes: float
+
+    @cached_property
+    def content(self) -> Path:
+        """The file inside any gzip or zip; a workbook's first sheet as CSV."""
+        path = self.path
+        for _ in range(_MAX_NESTING + 1):
+            magic = _head(path, 4)
+            with _unpacking():
+                if magic.startswith(b"\x1f\x8b"):
+                    with gzip.open(path) as packed:
+                        path = self.unpack(packed)  # type: ignore[arg-type]
+                elif magic == b"\xd0\xcf\x11\xe0" or (magic == b"PK\x03\x04" and _holds(path, "xl/workbook.xml")):
+                    return self._first_sheet(path)
+                elif magic == b"PK\x03\x04" and not _holds(path, ".shp"):
+                    with zipfile.ZipFile(path) as archive:
+                        members = _data_members(archive)
+                        if len(members) != 1:
+                            raise UnusableFile(f"it is a zip of {len(members)} data files: unpack it first")
+                        path = self.unpack(archive.open(members[0]))
+                else:
+                    return path
+        raise UnusableFile(f"it is packed more than {_MAX_NESTING} times over")
+
+    @cached_property
+    def form(self) -> Form:
+        magic = _head(self.content, 4)
+        if magic == b"PAR1":
+            return "parquet"
+        if magic == b"PK\x03\x04":
+            return "shapefile"
+        with self.open_text() as text:
+            start = text.read(2000).lstrip().lower()
+        if not start:
+            raise EmptyFile("it is empty")
+        if "<html" in start or start.startswith("<!doctype html"):
+            raise UnusableFile(f"it is a web page, not data: {_title(start)}")
+        return "json" if start[0] in "[{" else "xml" if start[0] == "<" else "table"
+
+    @cached_property
+    def _encoding(self) -> str:
+        sample = _head(self.content, _CHUNK)
+        match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        if match is None:
+            raise UnusableFile("it is neither text nor Parquet")
+        return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+
+    def open_text(self) -> IO[str]:
+        return self.content.open(encoding=self._encoding, errors="replace")
+
+    def text(self) -> str:
+        if self.content.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise UnusableFile(f"it is over {MAX_DOCUMENT_BYTES // 2**20} MB, the limit for JSON and XML")
+        with self.open_text() as text:
+            return text.read()
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text())
+        except (ValueError, RecursionError) as error:
+            raise UnusableFile(f"its JSON is cut short or damaged ({error})") from None
+
+    def bundled(self) -> Iterator[tuple[str, Path]]:
+        """Each data file of a zip that bundles several; nothing for any other file."""
+        if _head(self.path, 4) == b"PK\x03\x04":
+            with _unpacking(), zipfile.ZipFile(self.path) as archive:
+                members = _data_members(archive)
+                if len(members) > 1 and not _holds(self.path, ".shp") and not _holds(self.path, "xl/workbook.xml"):
+                    self._limit(sum(archive.getinfo(name).file_size for name in members))
+                    yield from ((name, self.unpack(archive.open(name))) for name in members)
+
+    def spare_path(self) -> Path:
+        return self.scratch / uuid4().hex
+
+    def unpack(self, packed: IO[bytes]) -> Path:
+        path = self.spare_path()
+        with packed, path.open("wb") as plain:
+            while chunk := packed.read(_CHUNK):
+                plain.write(chunk)
+                self._limit(plain.tell())
+        return path
+
+    def _limit(self, size: int) -> None:
+        if size > self.max_unpacked_bytes:
+            raise UnusableFile(f"it unpacks to over {self.max_unpacked_bytes / 1e9:g} GB (guards.max_unpacked_gb)")
+
+    def _first_sheet(self, workbook: Path) -> Path:
+        import fastexcel
+
+        try:
+            sheet = fastexcel.read_excel(workbook.read_bytes()).load_sheet(0, header_row=None, dtypes="string")
+        except fastexcel.FastExcelError as error:
+            raise UnusableFile(f"it is not a workbook that can be opened ({error})") from None
+        path = self.spare_path()
+        pl.DataFrame(sheet).write_csv(path, include_header=False)
+        return path
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise UnusableFile(f"it cannot be unpacked: cut short, damaged or locked ({error})") from None
+
+
+def _head(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def _holds(path: Path, ending: str) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return any(name.lower().endswith(ending) for name in archive.namelist())
+
+
+def _data_members(archive: zipfile.ZipFile) -> list[str]:
+    """Leaves out folders, what macOS adds, and the World Bank's notes."""
+    files = [item.filename for item in archive.infolist() if not item.is_dir()]
+    return [name for name in files if not PurePosixPath(name).name.startswith((".", "Metadata_"))]
+
+
+def _title(page: str) -> str:
+    return page.partition("<title>")[2].partition("</title>")[0].strip() or "it has no title"

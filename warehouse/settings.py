@@ -1,0 +1,128 @@
+"""Typed settings: warehouse.toml in the home, overridden by WAREHOUSE_* variables."""
+
+import difflib
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel, Field, SecretStr, ValidationError, create_model
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from warehouse.contracts import Section, Source, SourceSettings
+from warehouse.errors import WarehouseError
+from warehouse.sources import sources
+
+FILE_NAME = "warehouse.toml"
+S = TypeVar("S", bound=SourceSettings)
+
+
+class Guards(Section):
+    connect_seconds: float = Field(30, gt=0, description="Time to connect to a source.")
+    read_seconds: float = Field(90, gt=0, description="How long a source may stay silent.")
+    attempts: int = Field(4, ge=1, description="Tries for one request.")
+    backoff_seconds: float = Field(1, ge=0, description="The wait after the first try; it doubles each time.")
+    retry_seconds: float = Field(60, ge=0, description="The wait before a step's one retry, in the UI's runs.")
+    max_connections: int = Field(10, ge=1, description="Connections to one source; some allow fewer.")
+    step_minutes: float = Field(30, gt=0, description="Time for one step on one partition, or for gold.")
+    run_minutes: float = Field(120, gt=0, description="Time for one run.")
+    memory_alert_gb: float = Field(4, gt=0, description="A run whose peak memory is higher raises an alert.")
+    spare_disk_gb: float = Field(0.5, ge=0, description="Disk that must stay free after the work at hand.")
+    clean_at_disk_pct: float = Field(85, gt=0, description="Clean-up runs early when the disk is this full.")
+    keep_releases: int = Field(5, ge=1, description="Releases that clean-up keeps.")
+    keep_log_days: float = Field(30, ge=0, description="How long clean-up keeps runs and their logs.")
+    max_unpacked_gb: float = Field(20, gt=0, description="The most that one zip or gzip file may unpack to.")
+
+
+class Alerts(Section):
+    urls: tuple[SecretStr, ...] = Field((), description="Apprise URLs: Telegram, Slack, mail, a webhook.")
+    ui_url: str = Field("", description="Where alerts link to. Empty means this machine's UI.")
+
+
+class Ui(Section):
+    port: int = Field(3000, ge=1, le=65535, description="The UI's port on 127.0.0.1.")
+    sensor_seconds: int = Field(30, ge=1, description="The time between two looks of a sensor.")
+    settle_seconds: float = Field(10, ge=0, description="How long an inbox file must lie unchanged.")
+    fetch: bool = Field(True, description="Whether sensors and schedules ask the sources, or use only the inbox.")
+    since: str | None = Field(
+        None,
+        pattern=r"^20\d\d-(0[1-9]|1[0-2])$",
+        description="Fetch every missing month from this one (YYYY-MM) on.",
+    )
+
+
+class Settings(BaseSettings):
+    """Each source adds a section under its own name."""
+
+    model_config = SettingsConfigDict(env_prefix="WAREHOUSE_", env_nested_delimiter="__", extra="forbid")
+
+    generated_data: bool = Field(False, description="Marks a home whose figures are not real, as the demo's.")
+    guards: Guards = Guards()
+    alerts: Alerts = Alerts()
+    ui: Ui = Ui()
+
+    @classmethod
+    def settings_customise_sources(cls, settings_cls: Any, *_: Any, **found: Any) -> tuple[Any, ...]:
+        return found["env_settings"], found["init_settings"]
+
+    def section(self, source: Source) -> SourceSettings:
+        return cast(SourceSettings, getattr(self, source.name))
+
+    def of(self, kind: type[S]) -> S:
+        return next(section for _, section in self if isinstance(section, kind))
+
+    def enabled_sources(self) -> list[Source]:
+        return [source for source in sources().values() if self.section(source).enabled]
+
+    def lookup(self, dotted_name: str) -> Any:
+        section, name = dotted_name.split(".")
+        return getattr(getattr(self, section), name)
+
+    def redact(self, text: str) -> str:
+        values = [value for _, section in self if isinstance(section, BaseModel) for _, value in section]
+        for value in values:
+            for secret in value if isinstance(value, tuple) else (value,):
+                if isinstance(secret, SecretStr) and secret.get_secret_value():
+                    text = text.replace(secret.get_secret_value(), "***")
+        return text
+
+
+@cache
+def settings_class() -> type[Settings]:
+    sections: dict[str, Any] = {name: (source.settings, source.settings()) for name, source in sources().items()}
+    return create_model("Settings", __base__=Settings, **sections)
+
+
+def load_settings(home: Path) -> Settings:
+    path = home / FILE_NAME
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        return settings_class()(**written)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise WarehouseError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    except SettingsError as error:
+        raise WarehouseError(f'{error}. In a variable, write a list as JSON: ["a", "b"].') from None
+    except ValidationError as error:
+        # Pydantic's own text repeats the input, which may be a secret.
+        causes = "; ".join(_explain(details) for details in error.errors())
+        raise WarehouseError(f"Mend {path} or the WAREHOUSE_* variables: {causes}") from None
+
+
+def all_fields() -> dict[str, Any]:
+    """Every setting's field, by its dotted name."""
+    fields: dict[str, Any] = {}
+    for name, field in settings_class().model_fields.items():
+        if isinstance(field.default, BaseModel):
+            fields |= {f"{name}.{key}": inner for key, inner in type(field.default).model_fields.items()}
+        else:
+            fields[name] = field
+    return fields
+
+
+def _explain(details: ErrorDetails) -> str:
+    name = ".".join(str(step) for step in details["loc"])
+    if details["type"] != "extra_forbidden":
+        return f"{name}: {details['msg']}"
+    nearest = difflib.get_close_matches(name, [*all_fields(), *settings_class().model_fields], n=1, cutoff=0.5)
+    return f"there is no setting {name}" + (f" (did you mean {nearest[0]}?)" if nearest else "")

@@ -1,0 +1,180 @@
+"""Streams a trip file of any size through the rules, a bounded batch at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from warehouse.errors import EmptyFile, UnusableFile
+from warehouse.months import FIRST_MONTH, TIME_ZONE, month_of
+from warehouse.reading.raw import RawFile
+from warehouse.reading.tables import TextTable
+from warehouse.reading.values import numbers, wall_clock
+from warehouse.sources.nyc_taxi.contract import TRIPS, TaxiSettings
+from warehouse.sources.nyc_taxi.layouts import NAMES, Layout, layout_of, service_of
+from warehouse.sources.nyc_taxi.rules import clean
+
+BATCH_ROWS = 2**20
+# In a file whose name gives no month, a month with a smaller share of the rows is stray rows.
+_LEAST_SHARE = 0.02
+_PAYMENT_WORDS = {"cre": 1, "crd": 1, "cas": 2, "csh": 2, "no ": 3, "noc": 3, "dis": 4, "unk": 5}
+_WHOLE = ("pickup_zone_id", "dropoff_zone_id", "passenger_count")
+_ROW = "source_row"
+
+
+class TripFile:
+    table = TRIPS
+
+    def __init__(self, file: RawFile, limits: TaxiSettings, text: TextTable | None = None) -> None:
+        self._file, self._limits, self._text = file, limits, text
+        named = re.search(r"(?<!\d)(20\d\d)[-_](0[1-9]|1[0-2])(?![-_]?\d\d(?!\d))(?!\d)", file.name)
+        self._named_month = f"{named[1]}-{named[2]}" if named else None
+        self.part = service_of((), file.name) or ""
+        with self._blame():
+            names = list(text.columns.values()) if text else list(pl.read_parquet_schema(file.content))
+            self.part = service_of(names, file.name) or ""
+            if not self.part:
+                raise UnusableFile(f"its columns are not those of a TLC trip file: {', '.join(names[:6])}")
+            self._layout: Layout = layout_of(names, self.part)
+        self.new_columns: Sequence[str] = self._layout.new_columns
+
+    def index(self) -> dict[str, int]:
+        with self._blame():
+            days = pl.concat(
+                self._input(raw, "pickup_at").dt.date().value_counts() for raw in self._slices("pickup_at")
+            )
+            counts: dict[str, int] = {}
+            for day, count in days.iter_rows():
+                month = month_of(day) if isinstance(day, date) else ""
+                counts[month] = counts.get(month, 0) + count
+            months = self._months(counts)
+            strays = sum(count for month, count in counts.items() if month not in months)
+            return {month: counts.get(month, 0) + strays * (month == months[0]) for month in months}
+
+    def batches(self, partition: str) -> Iterator[pl.DataFrame]:
+        months = [self._named_month] if self._named_month else list(self.index())
+        with self._blame():
+            suspects, seen, start = self._rows_that_may_repeat(), None, 1
+            for raw in self._slices():
+                rows = pl.int_range(start, start + raw.height, dtype=pl.Int32, eager=True).alias(_ROW)
+                start += raw.height
+                # Only the few suspects are compared on every column, with those of earlier batches.
+                alike = raw.with_columns(rows).filter(suspects.slice(rows[0] - 1, raw.height))
+                seen = alike if seen is None else pl.concat([seen, alike])
+                repeats = seen.filter(~pl.struct(pl.exclude(_ROW)).is_first_distinct())[_ROW]
+                inputs = pl.DataFrame([self._input(raw, name) for name in self._layout.columns]).lazy()
+                absent = (
+                    pl.lit(None, _absent_type(name)).alias(name) for name in NAMES if name not in self._layout.columns
+                )
+                inputs = inputs.with_columns(*absent, rows, is_repeat=rows.is_in(repeats.implode()))
+                if len(months) > 1:
+                    month = pl.col("pickup_at").dt.strftime("%Y-%m")
+                    inputs = inputs.filter(
+                        pl.when(month.is_in(months)).then(month).otherwise(pl.lit(months[0])) == partition
+                    )
+                yield clean(inputs, self.part, partition, self._limits).collect(engine="in-memory")
+
+    def as_sent(self, numbers: Sequence[int]) -> list[Any]:
+        scan = pl.scan_parquet(
+            self._parquet, glob=False, hive_partitioning=False, row_index_name=_ROW, row_index_offset=1
+        )
+        found = {row.pop(_ROW): row for row in scan.filter(pl.col(_ROW).is_in(numbers)).collect().to_dicts()}
+        return [found[number] for number in numbers]
+
+    def _months(self, counts: dict[str, int]) -> list[str]:
+        total, latest = sum(counts.values()), month_of(self._file.arrived_at.date())
+        filled = sorted(
+            m for m, count in counts.items() if FIRST_MONTH <= m <= latest and count >= total * _LEAST_SHARE
+        )
+        if not filled:
+            raise UnusableFile(f"it has no pickups from {FIRST_MONTH} to {latest}")
+        if self._named_month and self._named_month not in filled:
+            raise UnusableFile(f"its name says {self._named_month}, but its trips are from {', '.join(filled)}")
+        return [self._named_month] if self._named_month else filled
+
+    def _rows_that_may_repeat(self) -> pl.Series:
+        """Equal rows are equal on a few columns, and sorting one hash of those is cheap."""
+        telling = [
+            name for name in ("pickup_at", "dropoff_at", "fare_usd", "pickup_zone_id") if name in self._layout.columns
+        ]
+        hashes = pl.concat(raw.hash_rows() for raw in self._slices(*telling))
+        ordered = np.sort(hashes.to_numpy())
+        return hashes.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
+
+    def _slices(self, *inputs: str) -> Iterator[pl.DataFrame]:
+        scan = pl.scan_parquet(self._parquet, glob=False, hive_partitioning=False)
+        height = scan.select(pl.len()).collect().item()
+        if not height:
+            raise EmptyFile("it has no rows")
+        # A row number that pandas added would make every row unique.
+        wanted = [pl.col(self._layout.columns[name]) for name in inputs] or [pl.exclude("__index_level_0__", _ROW)]
+        for start in range(0, height, BATCH_ROWS):
+            yield scan.select(wanted).slice(start, BATCH_ROWS).collect()
+
+    @cached_property
+    def _parquet(self) -> list[Path]:
+        """Text is parsed once, since the rows are read more than once."""
+        if self._text is None:
+            return [self._file.content]
+        paths = []
+        for block in self._text.blocks():
+            paths.append(self._file.spare_path())
+            block.rename(self._text.columns).write_parquet(paths[-1], compression="lz4")
+        return paths
+
+    def _input(self, raw: pl.DataFrame, name: str) -> pl.Series:
+        column = raw[self._layout.columns[name]]
+        is_text = column.dtype in (pl.String, pl.Categorical)
+        if name.endswith("_at"):
+            column = wall_clock(column.cast(pl.String)) if is_text else _local_times(column)
+        elif name == "vendor":
+            if column.dtype.is_numeric():
+                column = column.cast(pl.Int32, strict=False)
+            column = column.cast(pl.String).str.strip_suffix(".0") if is_text else column.cast(pl.String)
+        elif is_text:
+            column = column.cast(pl.String)
+            if name == "payment_type":
+                words = column.str.to_lowercase().str.head(3).replace_strict(_PAYMENT_WORDS, default=None)
+                column = column.str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(words)
+            else:
+                column = numbers(column, whole=name in _WHOLE, separator=self._text.separator if self._text else ",")
+        elif not (column.dtype.is_numeric() or column.dtype == pl.Null):
+            raise UnusableFile(f"the column {column.name} should hold numbers, but its type is {column.dtype}")
+        elif not column.dtype.is_integer() or name not in (*_WHOLE, "payment_type"):
+            column = column.cast(pl.Float64).fill_nan(None)
+        return column.alias(name)
+
+    @contextmanager
+    def _blame(self) -> Iterator[None]:
+        """Names the service and month that a fault concerns, so that their check fails."""
+        try:
+            try:
+                yield
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+                raise UnusableFile(f"its Parquet is cut short or damaged ({str(error).splitlines()[0]})") from None
+        except UnusableFile as error:
+            if self.part and self._named_month:
+                error.table, error.unit = TRIPS.name, (self._named_month, self.part)
+            raise
+
+
+def _local_times(column: pl.Series) -> pl.Series:
+    if not isinstance(column.dtype, pl.Datetime | pl.Null):
+        raise UnusableFile(f"the column {column.name} should hold times, but its type is {column.dtype}")
+    zone = column.dtype.time_zone if isinstance(column.dtype, pl.Datetime) else None
+    if zone not in (None, TIME_ZONE):
+        raise UnusableFile(
+            f"the column {column.name} is marked {zone}, while TLC's times are New York's wall clock with no zone: "
+            "they may have been shifted or only relabelled. Use TLC's own file"
+        )
+    return (column.dt.replace_time_zone(None) if zone else column).cast(pl.Datetime("us"))
+
+
+def _absent_type(name: str) -> pl.DataType:
+    return pl.Datetime("us") if name.endswith("_at") else pl.Float64()

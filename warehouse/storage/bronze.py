@@ -1,0 +1,109 @@
+"""Bronze: each file exactly as it came, named by its hash, and the numbered receipts of one source."""
+
+import hashlib
+import json
+import os
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from obstore.exceptions import AlreadyExistsError
+
+from warehouse.contracts import Source, Table
+from warehouse.errors import WarehouseError
+from warehouse.storage.home import Home
+from warehouse.storage.receipts import Arrival, Decision, Holdings, Receipt, holdings
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Bronze:
+    def __init__(self, home: Home, source: Source) -> None:
+        self.home = home
+        self.source = source
+        self._batches: list[list[Receipt]] = []
+        self._replies: dict[str, list[Arrival]] = {}
+        self._reading = threading.Lock()
+        self._holdings: dict[str, tuple[int, Holdings]] = {}
+
+    def key(self, sha256: str, name: str) -> str:
+        # The ending helps people and their tools; nothing else of a user's file name reaches a path.
+        ending = re.search(r"(\.[a-z]{3,7})?(\.gz)?$", name.lower())
+        return f"bronze/{self.source.name}/{sha256}{ending[0] if ending else ''}"
+
+    def keep(self, path: Path, arrival: Arrival) -> None:
+        """Returns once the bytes are on disk, since the caller may then delete the only other copy."""
+        if not self.is_intact(arrival):
+            self.home.require_disk(arrival.size, f"store {arrival.name}")
+            self.home.store.put(arrival.file, path)
+            _flush(self.home.root / arrival.file)
+
+    def is_intact(self, arrival: Arrival) -> bool:
+        path = self.home.root / arrival.file
+        return path.is_file() and sha256_of(path) == arrival.sha256
+
+    def batches(self) -> list[list[Receipt]]:
+        """All receipts so far. Those of one batch, such as the pages of a reply, were written at once."""
+        with self._reading:
+            listed = self._listed  # before the reading, during which more may come
+            while True:
+                try:
+                    lines = self.home.read(self._receipts_key(len(self._batches) + 1)).splitlines()
+                except FileNotFoundError:
+                    if len(self._batches) < listed:
+                        raise WarehouseError(
+                            f"{self._receipts_key(len(self._batches) + 1)} is missing, and later receipts depend on it. "
+                            "Restore it from a backup, or create it empty to go on without its files."
+                        ) from None
+                    return list(self._batches)
+                batch = [(Decision if "verdict" in fields else Arrival)(**fields) for fields in map(json.loads, lines)]
+                self._batches.append(batch)
+                arrivals = [receipt for receipt in batch if isinstance(receipt, Arrival)]
+                for request, pages in groupby(arrivals, key=lambda arrival: arrival.request):
+                    if request:
+                        self._replies[request] = list(pages)
+
+    def append(self, receipts: Sequence[Receipt]) -> None:
+        lines = "".join(json.dumps(asdict(receipt)) + "\n" for receipt in receipts).encode()
+        while receipts:
+            key = self._receipts_key(len(self.batches()) + 1)
+            try:
+                self.home.store.put(key, lines, mode="create")
+            except AlreadyExistsError:
+                continue  # another process took that number
+            _flush(self.home.root / key)
+            return
+
+    def arrivals(self) -> list[Arrival]:
+        return [receipt for batch in self.batches() for receipt in batch if isinstance(receipt, Arrival)]
+
+    def last_replies(self) -> dict[str, list[Arrival]]:
+        """The pages of the newest reply to each request."""
+        self.batches()
+        return self._replies
+
+    def holdings(self, table: Table) -> Holdings:
+        batches = self.batches()
+        if self._holdings.get(table.name, (None,))[0] != len(batches):
+            self._holdings[table.name] = (len(batches), holdings(table, batches))
+        return self._holdings[table.name][1]
+
+    @cached_property
+    def _listed(self) -> int:
+        numbers = re.findall(r"(\d{8})\.jsonl$", "\n".join(self.home.keys(f"bronze/{self.source.name}/receipts")), re.M)
+        return max(map(int, numbers), default=0)
+
+    def _receipts_key(self, number: int) -> str:
+        return f"bronze/{self.source.name}/receipts/{number:08}.jsonl"
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -1,0 +1,94 @@
+"""The folder that holds one warehouse."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+from obstore.store import LocalStore
+
+from warehouse.errors import WarehouseError
+from warehouse.settings import Settings, load_settings
+from warehouse.sources import sources
+from warehouse.storage.journal import Journal
+
+FORMAT = 1
+GB = 10**9
+
+
+class Home:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or Path(os.environ.get("WAREHOUSE_HOME") or "data")).expanduser().resolve()
+        self.inbox = self.root / "inbox"
+        self.gold = self.root / "gold"
+        # All that is local to this machine and can be lost: locks, scratch files, Dagster's records.
+        self.state = self.root / "state"
+        self.scratch_root = self.state / "scratch"
+        self._format_file = self.root / "FORMAT"
+        self._refuse_other_formats()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.root)
+
+    @cached_property
+    def store(self) -> LocalStore:
+        return LocalStore(self.root)
+
+    @cached_property
+    def journal(self) -> Journal:
+        self.state.mkdir(parents=True, exist_ok=True)
+        return Journal(self.state / "journal.sqlite")
+
+    def create(self) -> "Home":
+        for folder in (self.scratch_root, *(self.inbox / name for name in sources())):
+            folder.mkdir(parents=True, exist_ok=True)
+        if not self._format_file.exists():
+            self.store.put(self._format_file.name, f"{FORMAT}\n".encode())
+        return self
+
+    def existing(self) -> "Home":
+        if not self._format_file.exists():
+            raise WarehouseError(
+                f"There is no warehouse in {self.root} yet. Run `warehouse build`, or set WAREHOUSE_HOME."
+            )
+        return self
+
+    def keys(self, prefix: str) -> list[str]:
+        return sorted(item["path"] for item in self.store.list(prefix).collect())
+
+    def read(self, key: str) -> bytes:
+        return bytes(self.store.get(key).bytes())
+
+    def lock(self, name: str) -> BaseFileLock:
+        """The system frees it when its process dies, however that happens."""
+        return FileLock(self.state / "locks" / f"{name}.lock")
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        self.scratch_root.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.scratch_root) as folder:
+            yield Path(folder)
+
+    def require_disk(self, size: float, work: str) -> None:
+        needed = size + self.settings.guards.spare_disk_gb * GB
+        free = shutil.disk_usage(self.root).free
+        if free < needed:
+            raise WarehouseError(
+                f"Not enough disk to {work}: {needed / GB:.2f} GB is needed (guards.spare_disk_gb included) and "
+                f"{free / GB:.2f} GB is free. Free some space, or run `warehouse clean`."
+            )
+
+    def _refuse_other_formats(self) -> None:
+        if not self._format_file.exists():
+            return
+        found = self._format_file.read_text(errors="replace").strip()
+        if found != str(FORMAT):
+            raise WarehouseError(
+                f"{self.root} is stored in format {found}, and this version of the warehouse reads format "
+                f"{FORMAT}. Upgrade the warehouse to open it. Nothing was changed."
+            )

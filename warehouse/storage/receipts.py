@@ -1,0 +1,133 @@
+"""Receipts say where each bronze file came from and what was decided about it; they alone say which are in use."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import Literal, NamedTuple
+
+from warehouse.contracts import WHOLE, Table
+
+# A replacement with fewer than this share of the rows that it replaces waits for `warehouse accept`.
+HOLD_BELOW = 0.5
+
+
+@dataclass(frozen=True)
+class Arrival:
+    file: str
+    sha256: str
+    size: int
+    name: str
+    # A URL without secrets, or a path under inbox/.
+    origin: str
+    at: str
+    # What was asked, in words that stay the same when it is asked again. None for a file from the inbox.
+    request: str | None = None
+    etag: str | None = None
+    # Stands in for sha256 in "has it changed?", where a reply holds noise such as a timing.
+    identity: str | None = None
+    # What the reader must know and the bytes do not say, such as the sensor that was asked for.
+    context: dict[str, str] = field(default_factory=dict)
+    table: str | None = None
+    part: str = WHOLE
+    # The index: rows in each partition.
+    rows: dict[str, int] = field(default_factory=dict)
+    problem: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.sha256[:12]})"
+
+
+@dataclass(frozen=True)
+class Decision:
+    # `unreadable` is the warehouse's own verdict, on damage that showed only when the rows were read.
+    verdict: Literal["withdrawn", "accepted", "unreadable"]
+    sha256: str
+    reason: str
+    at: str
+
+
+Receipt = Arrival | Decision
+Unit = tuple[str, str]  # partition, part
+
+
+class Unused(NamedTuple):
+    """The newest file for its slot, which is damaged or held back."""
+
+    unit: Unit
+    file: Arrival
+    cause: str
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """One table's files by partition and part, in order of arrival."""
+
+    in_use: dict[Unit, list[Arrival]]
+    unused: list[Unused]
+
+    def files(self, partition: str) -> list[Arrival]:
+        return [file for unit, files in self.in_use.items() if unit[0] == partition for file in files]
+
+
+def verdicts(batches: Sequence[Sequence[Receipt]]) -> dict[str, Decision]:
+    """The last decision on each file. A file that was unreadable gets a new chance when it arrives again."""
+    decided: dict[str, Decision] = {}
+    for receipt in chain.from_iterable(batches):
+        if isinstance(receipt, Decision):
+            decided[receipt.sha256] = receipt
+        elif receipt.sha256 in decided and decided[receipt.sha256].verdict == "unreadable":
+            del decided[receipt.sha256]
+    return decided
+
+
+def holdings(table: Table, batches: Sequence[Sequence[Receipt]]) -> Holdings:
+    """Replays the receipts. A slot is what a later arrival replaces: a taxi month, or the answer to a request."""
+    decided = verdicts(batches)
+    slots: dict[tuple[Unit, str], list[Arrival]] = {}
+    unused: dict[tuple[Unit, str], tuple[Arrival, str]] = {}
+    for delivery in _deliveries(table, batches, decided):
+        first = delivery[0]
+        faults = [(file, cause) for file in delivery if (cause := _fault(file, decided))]
+        for partition in sorted({partition for file in delivery for partition in file.rows}):
+            slot = ((partition, first.part), "" if table.replaced_by_file else first.request or first.sha256)
+            files = [file for file in delivery if partition in file.rows]
+            before, after = (sum(file.rows[partition] for file in group) for group in (slots.get(slot, []), files))
+            if faults:
+                unused[slot] = faults[0]
+            elif after < before * HOLD_BELOW and first.sha256 not in decided:
+                unused[slot] = (
+                    first,
+                    f"it is held back, with {after:,} rows where the file in use has {before:,}. "
+                    f"If it is right, run `warehouse accept {first.sha256[:12]}`",
+                )
+            else:
+                unused.pop(slot, None)
+                slots.pop(slot, None)  # so that it moves to the end
+                slots[slot] = files
+    in_use: dict[Unit, dict[object, Arrival]] = defaultdict(dict)
+    for (unit, _), files in slots.items():
+        for arrival in files:
+            same = (arrival.sha256, *sorted(arrival.context.items()))
+            in_use[unit].pop(same, None)
+            in_use[unit][same] = arrival
+    return Holdings(
+        {unit: list(files.values()) for unit, files in in_use.items()},
+        [Unused(unit, *why) for (unit, _), why in unused.items()],
+    )
+
+
+def _deliveries(
+    table: Table, batches: Sequence[Sequence[Receipt]], decided: dict[str, Decision]
+) -> Iterator[list[Arrival]]:
+    """The pages of one reply together, and each inbox file alone."""
+    withdrawn = {sha256 for sha256, decision in decided.items() if decision.verdict == "withdrawn"}
+    for batch in batches:
+        arrivals = (r for r in batch if isinstance(r, Arrival) and r.table == table.name and r.sha256 not in withdrawn)
+        for _, delivery in groupby(arrivals, key=lambda arrival: arrival.request or id(arrival)):
+            yield list(delivery)
+
+
+def _fault(file: Arrival, decided: dict[str, Decision]) -> str | None:
+    decision = decided.get(file.sha256)
+    return decision.reason if decision and decision.verdict == "unreadable" else file.problem

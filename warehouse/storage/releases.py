@@ -1,0 +1,129 @@
+"""Releases: a manifest and a read-only DuckDB file each, behind one pointer that switches atomically."""
+
+import json
+import os
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from warehouse.errors import WarehouseError
+from warehouse.storage.home import Home
+
+DATABASE = "warehouse.duckdb"
+_MANIFEST = "manifest.json"
+_POINTER = "gold/pointer.json"
+
+
+@dataclass(frozen=True)
+class Release:
+    number: int
+    published_at: str
+    sha256: str
+    # By silver table: its Delta version, its builds with their rules, and its digests by month.
+    silver_versions: dict[str, int | None]
+    builds: dict[str, dict[str, str]]
+    digests: dict[str, dict[str, str]]
+    # By gold model: its version, and its rows.
+    models: dict[str, str]
+    rows: dict[str, int]
+
+    def build_ids(self) -> list[str]:
+        return sorted(build_id for builds in self.builds.values() for build_id in builds)
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Self:
+        return cls(**json.loads(data))
+
+
+class Releases:
+    """Whoever changes them holds the `gold` lock. Readers need none."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.folder = home.gold / "releases"
+
+    def numbers(self) -> list[int]:
+        return sorted(int(path.parent.name) for path in self.folder.glob(f"[0-9]*/{_MANIFEST}"))
+
+    def get(self, number: int) -> Release:
+        try:
+            return Release.from_json(self.home.read(f"gold/releases/{number}/{_MANIFEST}"))
+        except FileNotFoundError:
+            raise WarehouseError(f"There is no release {number}. `warehouse releases` lists those kept.") from None
+
+    def current(self) -> Release | None:
+        number = self._pointer().get("release")
+        return self.get(number) if number and (self.folder / str(number) / DATABASE).exists() else None
+
+    def published(self) -> Release:
+        if release := self.current():
+            return release
+        raise WarehouseError("No release is published yet. Run `warehouse build`.")
+
+    @property
+    def rolled_back(self) -> bool:
+        return bool(self._pointer().get("rolled_back"))
+
+    def database(self, release: Release) -> Path:
+        return self.folder / str(release.number) / DATABASE
+
+    def next_number(self) -> int:
+        return max([0, *(int(path.name) for path in self.folder.glob("[0-9]*"))]) + 1
+
+    def workshop(self) -> Path:
+        """An empty private folder in which to build the next release."""
+        for leftover in self.folder.glob(".*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+        folder = self.folder / f".building-{os.getpid()}"
+        folder.mkdir(parents=True)
+        return folder
+
+    def publish(self, workshop: Path, release: Release) -> None:
+        (workshop / _MANIFEST).write_text(json.dumps(asdict(release)))
+        (workshop / DATABASE).chmod(0o444)
+        workshop.rename(self.folder / str(release.number))
+        self.switch_to(release)
+
+    def switch_to(self, release: Release, *, rolled_back: bool = False) -> None:
+        self.home.store.put(_POINTER, json.dumps({"release": release.number, "rolled_back": rolled_back}).encode())
+        self.mend_link()
+
+    def remove(self, number: int) -> None:
+        # Renamed first, so that a release is either whole or gone.
+        doomed = (self.folder / str(number)).rename(self.folder / f".removing-{number}")
+        (doomed / DATABASE).chmod(0o644)
+        shutil.rmtree(doomed)
+
+    def link_is_right(self) -> bool:
+        release, linked = self.current(), self.home.gold / "current" / DATABASE
+        return release is None or (linked.exists() and linked.samefile(self.database(release)))
+
+    def mend_link(self) -> None:
+        """Makes gold/current follow the pointer, also after a crash or a copy that turned the link into a folder."""
+        release = self.current()
+        link, spare = self.home.gold / "current", self.home.gold / ".current"
+        if release is None or self.link_is_right():
+            return
+        _remove(spare)
+        try:
+            spare.symlink_to(Path("releases", str(release.number)), target_is_directory=True)
+        except OSError:
+            # Windows lets ordinary users make hard links only.
+            shutil.copytree(self.database(release).parent, spare, copy_function=os.link)
+        if not (link.is_symlink() and spare.is_symlink()):
+            _remove(link)
+        spare.replace(link)
+
+    def _pointer(self) -> dict[str, int]:
+        try:
+            return dict(json.loads(self.home.read(_POINTER)))
+        except FileNotFoundError:
+            return {}
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    elif path.exists():
+        shutil.rmtree(path)

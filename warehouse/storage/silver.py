@@ -1,0 +1,132 @@
+"""Silver: one Delta table per source table, partitioned by month, part and outcome."""
+
+import json
+import time
+import uuid
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from deltalake import DeltaTable, Field, Schema
+from deltalake.transaction import AddAction, RemoveAction
+
+from warehouse.contracts import Table
+from warehouse.errors import WarehouseError
+from warehouse.storage.builds import Build
+from warehouse.storage.home import Home
+from warehouse.storage.receipts import Unit
+
+PARTITION_BY = ["partition", "part", "outcome"]
+_DELTA_TYPES = {
+    "VARCHAR": "string",
+    "SMALLINT": "short",
+    "BIGINT": "long",
+    "TIMESTAMP": "timestamp_ntz",
+    "TIMESTAMPTZ": "timestamp",
+}
+
+
+class Silver:
+    def __init__(self, home: Home, table: Table) -> None:
+        self.home = home
+        self.table = table
+        self.prefix = f"silver/{table.name}"
+        self._delta: DeltaTable | None = None
+        self._records: dict[str, Build] = {}
+
+    def snapshot(self) -> tuple[int | None, dict[Unit, Build]]:
+        """The Delta version, and the builds whose files it holds."""
+        delta = self._open()
+        if delta is None:
+            return None, {}
+        ids = {_build_id(path) for path in _paths(delta)}
+        builds = [self.build(build_id) for build_id in sorted(ids)]
+        return delta.version(), {(build.partition, build.part): build for build in builds}
+
+    def builds(self) -> dict[Unit, Build]:
+        return self.snapshot()[1]
+
+    def build(self, build_id: str) -> Build:
+        if build_id not in self._records:
+            try:
+                self._records[build_id] = Build.from_json(self.home.read(self.record_key(build_id)))
+            except FileNotFoundError:
+                raise WarehouseError(
+                    f"{self.record_key(build_id)} is missing. `warehouse build --offline` restores silver from "
+                    f"bronze; delete {self.prefix} first if the message stays."
+                ) from None
+        return self._records[build_id]
+
+    def new_build_id(self, unit: Unit) -> str:
+        return f"{unit[0]}_{unit[1]}_{uuid.uuid4().hex[:12]}"
+
+    def data_key(self, unit: Unit, outcome: str, build_id: str, number: int) -> str:
+        return f"{self.prefix}/{_folder(unit)}outcome={outcome}/{build_id}.{number}.parquet"
+
+    def record_key(self, build_id: str) -> str:
+        return f"{self.prefix}/_builds/{build_id}.json"
+
+    def commit(self, builds: Sequence[Build], emptied: Sequence[Unit] = ()) -> None:
+        """Replaces these parts in one commit. Delta checks nothing here, so this does."""
+        for build in builds:
+            self.home.store.put(self.record_key(build.id), build.to_json())
+        folders = tuple(_folder(unit) for unit in (*emptied, *((build.partition, build.part) for build in builds)))
+        with self.home.lock(f"silver-{self.table.name}"):
+            delta = self._open() or DeltaTable.create(
+                self.home.root / self.prefix, self._schema(), partition_by=PARTITION_BY, name=self.table.name
+            )
+            self._align_schema(delta)
+            at = int(time.time() * 1000)
+            removed = [RemoveAction(path, True, at) for path in _paths(delta) if path.startswith(folders)]
+            added = [action for build in builds for action in self._additions(build, at)]
+            delta.create_write_transaction([*removed, *added], "append", delta.schema(), PARTITION_BY)
+
+    def _additions(self, build: Build, at: int) -> list[AddAction]:
+        for file in build.files:
+            if self.home.store.head(file.key)["size"] != file.size:
+                raise WarehouseError(f"{file.key} changed before it was committed. Build again.")
+        return [
+            AddAction(
+                file.key.removeprefix(f"{self.prefix}/"),
+                file.size,
+                dict(zip(PARTITION_BY, (build.partition, build.part, file.outcome), strict=True)),
+                at,
+                True,
+                json.dumps({"numRecords": file.rows}),
+            )
+            for file in build.files
+        ]
+
+    def _open(self) -> DeltaTable | None:
+        if self._delta is not None:
+            self._delta.update_incremental()
+        elif any(key.endswith(".json") for key in self.home.keys(f"{self.prefix}/_delta_log")):
+            self._delta = DeltaTable(self.home.root / self.prefix)
+        return self._delta
+
+    def _schema(self) -> Schema:
+        types = {c.name: _DELTA_TYPES.get(c.sql_type, c.sql_type.lower()) for c in self.table.stored_columns}
+        return Schema([Field(name, kind) for name, kind in (types | dict.fromkeys(PARTITION_BY, "string")).items()])
+
+    def _align_schema(self, delta: DeltaTable) -> None:
+        stored = {field.name: field.type for field in delta.schema().fields}
+        wanted = {field.name: field for field in self._schema().fields}
+        if foreign := [name for name, kind in stored.items() if name not in wanted or wanted[name].type != kind]:
+            raise WarehouseError(
+                f"{self.prefix} was written by another version of the warehouse (column {', '.join(foreign)}). "
+                "Upgrade, or delete that folder and build again: it is restored from bronze."
+            )
+        if missing := [field for name, field in wanted.items() if name not in stored]:
+            delta.alter.add_columns(missing)
+
+
+def _folder(unit: Unit) -> str:
+    return f"partition={unit[0]}/part={unit[1]}/"
+
+
+def _paths(delta: DeltaTable) -> list[str]:
+    paths: list[str] = delta.get_add_actions(flatten=True).column("path").to_pylist()
+    return paths
+
+
+def _build_id(path: str) -> str:
+    return PurePosixPath(path).name.partition(".")[0]
