@@ -12,10 +12,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from warehouse.contracts import Section, Source, SourceSettings
 from warehouse.errors import WarehouseError
+from warehouse.outlets import outlet_settings
 from warehouse.sources import sources
 
 FILE_NAME = "warehouse.toml"
-S = TypeVar("S", bound=SourceSettings)
+S = TypeVar("S", bound=Section)
 
 
 class Guards(Section):
@@ -53,7 +54,7 @@ class Ui(Section):
 
 
 class Settings(BaseSettings):
-    """Each source adds a section under its own name."""
+    """Each source and outlet adds a section under its own name."""
 
     model_config = SettingsConfigDict(env_prefix="WAREHOUSE_", env_nested_delimiter="__", extra="forbid")
 
@@ -91,6 +92,7 @@ class Settings(BaseSettings):
 @cache
 def settings_class() -> type[Settings]:
     sections: dict[str, Any] = {name: (source.settings, source.settings()) for name, source in sources().items()}
+    sections |= {name: (kind, kind()) for name, kind in outlet_settings().items()}
     return create_model("Settings", __base__=Settings, **sections)
 
 

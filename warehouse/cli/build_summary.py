@@ -1,15 +1,16 @@
 """What a build says when it ends."""
 
 import time
+from dataclasses import asdict
 
 from warehouse.cli.builder import Builder
-from warehouse.cli.output import mark_generated, say, show_table
+from warehouse.cli.output import mark_generated, print_incidents, say, show_table
 from warehouse.contracts import WHOLE
 from warehouse.months import describe
 from warehouse.outlets.health import incidents
 from warehouse.outlets.summary import COUNTS
 
-_WARNINGS_SHOWN = 5
+_WARNINGS_SHOWN = 6
 
 
 def print_summary(builder: Builder) -> None:
@@ -26,14 +27,8 @@ def print_summary(builder: Builder) -> None:
         say()
     for note in dict.fromkeys(builder.notes):
         say(f"Note: {note}", "note")
-    # Those on unused files are among the problems when they are news.
-    warnings = [
-        i for i in incidents(lake) if i.id.startswith("check") and not any(i.detail in p for p in builder.problems)
-    ]
-    for incident in warnings[:_WARNINGS_SHOWN]:
-        say(f"{incident.title}: {incident.detail[:200]}", incident.severity)
-    if len(warnings) > _WARNINGS_SHOWN:
-        say(f"{len(warnings) - _WARNINGS_SHOWN} more checks warn or fail; `warehouse quality` lists them.", "warn")
+    checks = [incident for incident in incidents(lake) if incident.id.startswith("check")]
+    print_incidents([asdict(i) for i in checks if not any(i.detail in p for p in builder.problems)], _WARNINGS_SHOWN)
     for problem in dict.fromkeys(builder.problems):
         say(f"Problem: {problem}", "error")
     if any("cannot connect" in problem for problem in builder.problems):

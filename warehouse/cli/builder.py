@@ -16,7 +16,16 @@ from warehouse.outlets.alerts import raise_alerts
 from warehouse.pipeline.decisions import end_rollback
 from warehouse.pipeline.due import Reach
 from warehouse.pipeline.window import default_months
-from warehouse.pipeline.work import OFFLINE, Run, gold_run, runs_for, stale_partitions
+from warehouse.pipeline.work import (
+    OFFLINE,
+    Run,
+    gold_is_due,
+    gold_run,
+    outlets_run,
+    runs_for,
+    stale_outlets,
+    stale_partitions,
+)
 from warehouse.sources import sources
 from warehouse.storage import inbox
 from warehouse.storage.home import Home
@@ -101,8 +110,13 @@ class Builder:
         stale = stale_partitions(self.lake, self._tables, lambda month: months is None or month in months)
         self._execute("silver", runs_for(stale, ("bronze", "silver")), OFFLINE)
         graph = gold_graph()
-        if (plan := self.lake.gold_plan(graph)).is_due:
+        if gold_is_due(self.lake, plan := self.lake.gold_plan(graph)):
             self._execute("gold", [gold_run(self.lake, graph, plan)], OFFLINE)
+        self.refresh_outlets()
+
+    def refresh_outlets(self) -> None:
+        if stale := stale_outlets(self.lake):
+            self._execute("outlets", [outlets_run(stale)], OFFLINE)
 
     @cached_property
     def _launcher(self) -> "Launcher":

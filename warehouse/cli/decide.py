@@ -18,10 +18,16 @@ def rollback(
 
     Example: warehouse rollback 3
     """
+    from warehouse.cli.builder import Builder
     from warehouse.pipeline.decisions import roll_back
     from warehouse.storage.lake import existing_lake
 
-    say(f"Release {roll_back(existing_lake(), release).number} is published again.", "ok")
+    lake = existing_lake()
+    say(f"Release {roll_back(lake, release).number} is published again.", "ok")
+    with Builder(lake.home, []) as builder:
+        builder.refresh_outlets()
+    for problem in builder.problems:
+        say(f"Problem: {problem}", "error")
     say("Sensors now publish nothing. Mend the cause (see `warehouse withdraw`), then run `warehouse build`.")
 
 

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from warehouse.cli.output import mark_generated, print_csv, print_json, print_json_rows, say, show_table
+from warehouse.cli.output import (
+    mark_generated,
+    print_csv,
+    print_incidents,
+    print_json,
+    print_json_rows,
+    say,
+    show_table,
+)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 _ALERTS_SHOWN = 12
@@ -80,10 +88,7 @@ def status(as_json: AsJson = False) -> None:
     waiting += [f"silver/{name} ({len(partitions)} partitions)" for name, partitions in todo["silver"].items()]
     waiting += ["gold"] * todo["gold"]
     say(f"\nOutstanding: {', '.join(waiting)}. `warehouse build` does it." if waiting else "\nNothing is outstanding.")
-    for alert in facts["alerts"][:_ALERTS_SHOWN]:
-        say(f"{alert['title']}: {alert['detail'][:300]}", alert["severity"])
-    if len(facts["alerts"]) > _ALERTS_SHOWN:
-        say(f"{len(facts['alerts']) - _ALERTS_SHOWN} more alerts; --json lists them all.", "warn")
+    print_incidents(facts["alerts"], _ALERTS_SHOWN)
     for channel, count in facts["undelivered_alerts"].items():
         say(f"{count} alerts could not be delivered to {channel}, and will be tried again.", "error")
 

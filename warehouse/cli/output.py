@@ -51,6 +51,25 @@ def show_table(rows: Sequence[Mapping[str, Any]]) -> None:
     console().print(table)
 
 
+def print_incidents(incidents: Sequence[Mapping[str, Any]], most: int) -> None:
+    """A line for each kind, with its months and the newest one's figures."""
+    from warehouse.months import describe
+
+    kinds: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
+    for incident in incidents:
+        kinds.setdefault((incident["severity"], incident["title"]), []).append(incident)
+    for (severity, title), alike in list(kinds.items())[:most]:
+        months = describe(incident["partition"] for incident in alike if incident["partition"][:1].isdigit())
+        example = f"in {alike[-1]['partition']}, " if len(alike) > 1 else ""
+        where = f" ({months})" if months else ""
+        say(
+            f"{'Error' if severity == 'error' else 'Warning'}: {title}{where}: {example}{alike[-1]['detail'][:300]}",
+            severity,
+        )
+    if len(kinds) > most:
+        say(f"{len(kinds) - most} more; `warehouse quality` and `warehouse status --json` list them all.", "warn")
+
+
 def cell(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         return "" if value is None else str(value)

@@ -9,14 +9,24 @@ import dagster as dg
 
 from warehouse.contracts import Table, fingerprint
 from warehouse.months import TIME_ZONE, current_month, months_between, shift
-from warehouse.orchestration.gold import STEP as GOLD
 from warehouse.orchestration.jobs import clean_up_job, selection_of, take_inbox_job, warehouse_job
 from warehouse.orchestration.partitions import PLANNED, range_tags
 from warehouse.orchestration.runs import active_runs, note_failed_runs
+from warehouse.outlets import Outlet, outlets
 from warehouse.outlets.alerts import raise_alerts
 from warehouse.pipeline.cleanup import disk_is_filling
 from warehouse.pipeline.due import Reach, due_requests
-from warehouse.pipeline.work import OFFLINE, Run, gold_run, runs_for, stale_partitions
+from warehouse.pipeline.work import (
+    GOLD,
+    OFFLINE,
+    Run,
+    gold_is_due,
+    gold_run,
+    outlets_run,
+    runs_for,
+    stale_outlets,
+    stale_partitions,
+)
 from warehouse.sources import source_of, tables
 from warehouse.storage import inbox
 from warehouse.storage.home import Home
@@ -52,7 +62,8 @@ def schedules(home: Home) -> list[dg.ScheduleDefinition]:
         execution_timezone=TIME_ZONE,
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
-    return [cleaning, *(_schedule(home.root, table) for table in tables().values() if not table.watched)]
+    timed = [_outlet_schedule(home, outlet, *outlet.schedule(home)) for outlet in outlets() if outlet.schedule]
+    return [cleaning, *timed, *(_schedule(home.root, table) for table in tables().values() if not table.watched)]
 
 
 def _sensor(home: Home, name: str, look: Look, description: str) -> dg.SensorDefinition:
@@ -99,6 +110,21 @@ def _schedule(root: Path, table: Table) -> dg.ScheduleDefinition:
     return schedule
 
 
+def _outlet_schedule(home: Home, outlet: Outlet, cron: str, zone: str) -> dg.ScheduleDefinition:
+    @dg.schedule(
+        name=f"write_{outlet.name}",
+        description=outlet.description,
+        job=warehouse_job,
+        cron_schedule=cron,
+        execution_timezone=zone,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def schedule() -> list[dg.RunRequest]:
+        return [_request(outlets_run([outlet.asset]), OFFLINE)] if outlet.is_on(Home(home.root)) else []
+
+    return schedule
+
+
 def _inbox(lake: Lake, context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
     home = lake.home
     ready = inbox.finished(_waiting(home), home.settings.ui.settle_seconds)
@@ -127,9 +153,11 @@ def _outstanding(lake: Lake, context: dg.SensorEvaluationContext, graph: Graph) 
     if fetches := _fetches(lake, [table for table in tables().values() if not table.watched]):
         return fetches
     plan = lake.gold_plan(graph)
-    if not plan.is_due or lake.releases.rolled_back or _more_is_coming(home):
-        return []
-    return [_request(gold_run(lake, graph, plan), OFFLINE)] if _may_try(home, GOLD, {"": plan.fingerprint}) else []
+    wants_gold = gold_is_due(lake, plan) and not lake.releases.rolled_back
+    if wants_gold and not _more_is_coming(home) and _may_try(home, GOLD, {"": plan.fingerprint}):
+        return [_request(gold_run(lake, graph, plan), OFFLINE)]
+    behind = [asset for asset, version in stale_outlets(lake).items() if _may_try(home, asset, {"": version})]
+    return [_request(outlets_run(behind), OFFLINE)] if behind else []
 
 
 def _alerts(lake: Lake, context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:

@@ -15,13 +15,12 @@ from warehouse.errors import WarehouseError
 from warehouse.orchestration.dbt import manifest_path, run_dbt
 from warehouse.orchestration.partitions import COMMAND, MONTHS, ONE_RUN
 from warehouse.orchestration.reporting import Event, Step, freshness_policy, key_of
-from warehouse.pipeline.gold import Gold, build_gold, check_gold
+from warehouse.pipeline.gold import Gold, build_gold, check_gold, record_results
 from warehouse.pipeline.gold_checks import age_check_name, age_result
+from warehouse.pipeline.work import GOLD
 from warehouse.sources import tables
 from warehouse.storage.models import Graph, silver_behind
 from warehouse.storage.releases import Release
-
-STEP = "gold"
 
 
 class _Translator(DagsterDbtTranslator):
@@ -54,7 +53,7 @@ def gold_assets(graph: Graph) -> dg.AssetsDefinition:
     ]
 
     @dg.multi_asset(
-        name=STEP,
+        name=GOLD,
         specs=specs,
         check_specs=[
             dg.AssetCheckSpec(test, asset=key_of(f"gold/{model.name}"), description=description)
@@ -67,14 +66,13 @@ def gold_assets(graph: Graph) -> dg.AssetsDefinition:
     )
     def gold(context: dg.AssetExecutionContext) -> Iterator[Event]:
         step = Step(context)
-        step.watchdog.begin(STEP)
+        step.watchdog.begin(GOLD)
         selected = [name for name in graph if key_of(f"gold/{name}") in context.selected_asset_keys]
         built = _build(step, graph, selected)
         if built.release:
             yield from _materializations(step, graph, built, built.release, selected)
-        step.home.journal.record_table_checks(built.checks)
-        yield from step.evaluations(built.checks, None)
-        step.outcome(STEP, "", "; ".join(built.errors[:5]))
+        yield from step.evaluations(record_results(step.home.journal, graph, built), None)
+        step.outcome(GOLD, "", "; ".join(built.errors[:5]))
         yield from step.finish(key_of(f"gold/{name}") for name in selected)
 
     return gold
@@ -100,6 +98,8 @@ def _materializations(step: Step, graph: Graph, built: Gold, release: Release, s
     """A fact's partition is its rows of that month; a dimension's means that it covers that month's facts."""
     covered = {month for name, table in tables().items() if table.monthly for month in release.digests[name]}
     in_run = set(step.months)
+    facts = [months for name, months in built.rebuilt.items() if graph[name].materialized == "by_month"]
+    changed = covered if None in facts else covered & {month for months in facts for month in months or ()}
     with closing(step.lake.open_release(release)) as db:
         for name, model in graph.items():
             if not model.is_table:
@@ -112,7 +112,7 @@ def _materializations(step: Step, graph: Graph, built: Gold, release: Release, s
             if model.date_column:
                 months = (rows.keys() if rebuilt is None else rebuilt & rows.keys()) & (covered | in_run)
             else:
-                months = (in_run & covered) or {max(in_run)}
+                months = changed or {max(in_run)}
             for month in sorted(months | (in_run if name in selected and not step.planned else set())):
                 metadata = {"dagster/row_count": release.rows[name], "release": release.number}
                 if model.date_column:

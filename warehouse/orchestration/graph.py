@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 
 import dagster as dg
-from dagster_duckdb import DuckDBResource
 
 from warehouse.orchestration.automation import schedules, sensors
 from warehouse.orchestration.bronze import bronze_asset
@@ -12,7 +11,9 @@ from warehouse.orchestration.dbt import parsed_graph
 from warehouse.orchestration.gold import age_check, gold_assets
 from warehouse.orchestration.guards import Scope, guarded
 from warehouse.orchestration.jobs import clean_up_job, take_inbox_job, warehouse_job
+from warehouse.orchestration.outlets import outlet_asset, read_only
 from warehouse.orchestration.silver import silver_asset
+from warehouse.outlets import outlets
 from warehouse.sources import sources, tables
 from warehouse.storage.home import Home
 from warehouse.storage.releases import DATABASE
@@ -38,18 +39,12 @@ def definitions_for(home: Home) -> dg.Definitions:
         for make in (bronze_asset, silver_asset)
     ]
     return dg.Definitions(
-        assets=[*layers, gold_assets(graph)],
+        assets=[*layers, gold_assets(graph), *(outlet_asset(outlet, graph) for outlet in outlets())],
         asset_checks=[age_check(table.name, table.newest[0]) for table in tables().values() if table.newest],
         jobs=[warehouse_job, take_inbox_job, clean_up_job],
         sensors=sensors(home, graph),
         schedules=schedules(home),
-        resources={
-            "scope": scope,
-            # Read-write, its default, would lock other readers out.
-            "release": DuckDBResource(
-                database=str(home.gold / "current" / DATABASE), connection_config={"access_mode": "READ_ONLY"}
-            ),
-        },
+        resources={"scope": scope, "release": read_only(home.gold / "current" / DATABASE)},
         # Polars and DuckDB use every core by themselves, and a process per step costs seconds.
         executor=dg.in_process_executor,
     )

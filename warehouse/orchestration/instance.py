@@ -23,6 +23,11 @@ def dagster_home(home: Home) -> Path:
             "module": "dagster._core.storage.noop_compute_log_manager",
             "class": "NoOpComputeLogManager",
         },
+        "event_log_storage": {
+            "module": "warehouse.orchestration.event_log",
+            "class": "OpenSqliteEventLog",
+            "config": {"base_dir": str(folder / "history" / "runs")},
+        },
         "concurrency": {"runs": {"max_concurrent_runs": 2}},
         "run_monitoring": {"enabled": True, "poll_interval_seconds": 30},
         "retention": {"sensor": {"purge_after_days": {"skipped": 1, "failure": 30, "success": 30}}},

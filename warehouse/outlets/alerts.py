@@ -25,7 +25,7 @@ def raise_alerts(lake: Lake) -> list[str]:
         current = {incident.id: incident for incident in incidents(lake)}
         known = {alert.incident: alert for alert in home.journal.open_alerts()}
         news = [
-            (key, False, mark + incident.title, f"{incident.detail}\n{ui_url}{incident.path}")
+            (key, False, mark + incident.subject, f"{incident.detail}\n{ui_url}{incident.path}")
             for key, incident in current.items()
             if key not in known
         ]

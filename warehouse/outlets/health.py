@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from warehouse.contracts import WHOLE
 from warehouse.pipeline.gold_checks import age_result
 from warehouse.storage import inbox
 from warehouse.storage.home import GB
@@ -23,6 +24,11 @@ class Incident:
     detail: str
     # Its page in the UI.
     path: str
+    partition: str = ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.title}, {self.partition}" if self.partition not in ("", WHOLE) else self.title
 
 
 @dataclass(frozen=True)
@@ -61,9 +67,10 @@ def incidents(lake: Lake) -> list[Incident]:
         Incident(
             f"check {result.asset} {result.partition} {result.name}",
             result.severity,
-            f"Check {result.name} failed on {result.asset} {result.partition}".strip(),
+            f"Check {result.name} failed on {result.asset}",
             result.detail,
             f"/assets/{result.asset}?view=checks&checkDetail={quote(result.name)}",
+            result.partition,
         )
         for result in check_results(lake)
         if not result.passed
@@ -72,9 +79,10 @@ def incidents(lake: Lake) -> list[Incident]:
         Incident(
             f"failure {failure.step} {failure.partition}",
             failure.severity,
-            f"{failure.step} {failure.partition}".strip() + " failed",
+            f"{failure.step} failed",
             failure.cause,
             f"/runs/{failure.run_id}" if failure.run_id else "/automation",
+            failure.partition,
         )
         for failure in home.journal.failures()
     ]

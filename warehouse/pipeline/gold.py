@@ -14,7 +14,7 @@ from warehouse.sources import tables
 from warehouse.storage import views
 from warehouse.storage.bronze import sha256_of
 from warehouse.storage.builds import Build
-from warehouse.storage.journal import CheckResult
+from warehouse.storage.journal import CheckResult, Journal
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
 from warehouse.storage.planner import GoldPlan, Months, digests_of, model_version, plan_gold
@@ -62,7 +62,6 @@ def build_gold(
             gold = _run(lake, graph, run_dbt, workshop, "build", stale) if stale else Gold()
             if not gold.errors:
                 rows = _finish(graph, workshop)
-                gold.rebuilt = stale
                 gold.release = Release(
                     number=releases.next_number(),
                     published_at=now().isoformat(),
@@ -86,6 +85,27 @@ def check_gold(lake: Lake, graph: Graph, run_dbt: RunDbt, models: Collection[str
         shutil.copyfile(lake.releases.database(release), folder / DATABASE)
         _prepare(lake, graph, GoldPlan({}, False, ""), lake.builds_of(release), folder)
         return _run(lake, graph, run_dbt, folder, "test", dict.fromkeys(models))
+
+
+def record_results(journal: Journal, graph: Graph, gold: Gold) -> list[CheckResult]:
+    """Merges the results with those of months that were not tested again. Gives the checks that changed or ran."""
+    known, ran = journal.checks(), {(result.asset, result.name) for result in gold.checks}
+    tests = {(f"gold/{model.name}", test): model for model in graph.values() for test in model.tests}
+    results = list(gold.checks)
+    for old in (result for result in known if not result.passed and (result.asset, result.name) in tests):
+        model = tests[old.asset, old.name]
+        tested = gold.rebuilt.get(model.name) if model.materialized == _BY_MONTH else None
+        if old.severity == "error" and (old.asset, old.name) not in ran and not gold.errors:
+            # It stopped a build that is no longer wanted; what is published has passed it.
+            results.append(old._replace(partition="", passed=True, detail=""))
+        elif old.severity == "warn" and (old.asset, old.name) in ran and tested and old.partition not in tested:
+            results.append(old)
+    failing = {(result.asset, result.name) for result in results if not result.passed}
+    results = [
+        result for result in dict.fromkeys(results) if not (result.passed and (result.asset, result.name) in failing)
+    ]
+    journal.record_table_checks(results)
+    return results
 
 
 def _copy(lake: Lake, base: Release | None, workshop: Path) -> Release | None:
@@ -129,7 +149,7 @@ def _run(lake: Lake, graph: Graph, run_dbt: RunDbt, folder: Path, command: str, 
         if result["status"] == "error" and result["unique_id"].startswith("model.")
     ]
     errors += [f"the check {c.name} failed: {c.detail}" for c in checks if not c.passed and c.severity == "error"]
-    return Gold(checks=checks, errors=errors)
+    return Gold(None, dict(models), checks, errors)
 
 
 def _finish(graph: Graph, workshop: Path) -> dict[str, int]:

@@ -44,14 +44,18 @@ def _failing_rows(db: duckdb.DuckDBPyConnection, sql: str) -> Iterator[tuple[str
     for values in rows.fetchall():
         row = dict(zip(names, values, strict=True))
         month = str(row.pop("month_start", None) or row.get("date") or "")[:7]
-        by_month[month].append(", ".join(f"{name} {_short(value)}" for name, value in row.items() if value is not None))
+        by_month[month].append(_line(row))
     for month, lines in by_month.items():
         more = f"; and {len(lines) - _ROWS_SHOWN} more" if len(lines) > _ROWS_SHOWN else ""
         yield month, "; ".join(lines[:_ROWS_SHOWN]) + more
 
 
-def _short(value: object) -> object:
-    return round(value, 3) if isinstance(value, float) else value
+def _line(row: dict[str, Any]) -> str:
+    problem = row.pop("problem", None)
+    values = ", ".join(
+        f"{name} {round(v, 3) if isinstance(v, float) else v}" for name, v in row.items() if v is not None
+    )
+    return f"{problem} ({values})" if problem and values else str(problem or values)
 
 
 def age_check_name(table_name: str) -> str:

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from warehouse.contracts import WHOLE, Table
+from warehouse.contracts import WHOLE, Table, fingerprint
 from warehouse.months import FIRST_MONTH, current_month, spans
+from warehouse.outlets import Outlet, outlets
 from warehouse.pipeline.checks import bronze_results
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
 from warehouse.storage.planner import GoldPlan
+from warehouse.storage.releases import Release
 
 # Of a run: it asks no source.
 OFFLINE = "offline"
+GOLD = "gold"
 
 
 @dataclass(frozen=True)
@@ -43,28 +46,60 @@ def stale_partitions(
 ) -> dict[str, dict[str, str]]:
     """By table and partition, a fingerprint of the work. A file that is newly unused, or no longer, counts too."""
     reported = {(result.asset, result.partition): result for result in lake.home.journal.checks() if not result.passed}
+    failed = {(failure.step, failure.partition) for failure in lake.home.journal.failures()}
     stale = {}
     for table in tables:
         work: dict[str, str] = defaultdict(str)
-        for (partition, _), fingerprint in lake.stale_silver(table).items():
-            work[partition] += fingerprint
+        for (partition, _), version in lake.stale_silver(table).items():
+            work[partition] += version
+        # A failure whose cause has gone, say with a withdrawn file, ends only through a run.
+        for step, partition in failed:
+            if step == f"silver/{table.name}":
+                work.setdefault(partition, "")
         holdings, asset = lake.holdings(table), f"bronze/{table.name}"
         for partition in {item.unit[0] for item in holdings.unused} | {p for a, p in reported if a == asset}:
             (result,) = bronze_results(table, partition, holdings)
             if result != reported.get((asset, partition)):
                 work[partition] += result.detail
         stale[table.name] = {
-            partition: fingerprint
-            for partition, fingerprint in work.items()
+            partition: version
+            for partition, version in work.items()
             if partition == WHOLE or (FIRST_MONTH <= partition <= current_month() and wanted(partition))
         }
     return {name: work for name, work in stale.items() if work}
 
 
+def gold_is_due(lake: Lake, plan: GoldPlan) -> bool:
+    return plan.is_due or any(failure.step == GOLD for failure in lake.home.journal.failures())
+
+
 def gold_run(lake: Lake, graph: Graph, plan: GoldPlan) -> Run:
-    """One run over the changed months that have facts. The step works out the rest under its lock."""
+    """One run, named by the newest range of changed months. The step plans again under its lock, and does all."""
     covered = {unit[0] for silver in lake.silver.values() if silver.table.monthly for unit in silver.builds()}
     facts = [months for name, months in plan.models.items() if graph[name].materialized == "by_month"]
     changed = covered if None in facts else covered & {month for months in facts for month in months or ()}
-    months = changed or {max(covered, default=current_month())}
-    return Run(tuple(f"gold/{name}" for name, model in graph.items() if model.is_table), min(months), max(months))
+    first, last = spans(changed or {max(covered, default=current_month())})[-1]
+    return Run(tuple(f"gold/{name}" for name, model in graph.items() if model.is_table), first, last)
+
+
+def outlet_version(lake: Lake, outlet: Outlet, release: Release | None = None) -> str:
+    """What it shows when it is up to date with this release, or with the published one."""
+    release = release or lake.releases.published()
+    return fingerprint(release.number, release.sha256, getattr(lake.home.settings, outlet.name))
+
+
+def stale_outlets(lake: Lake) -> dict[str, str]:
+    """By asset, a fingerprint of the work. One that failed and was then turned off runs once more, to say so."""
+    if lake.releases.current() is None:
+        return {}
+    failed = {failure.step for failure in lake.home.journal.failures()}
+    versions = {outlet: outlet_version(lake, outlet) for outlet in outlets()}
+    return {
+        outlet.asset: version
+        for outlet, version in versions.items()
+        if outlet.asset in failed or (outlet.is_on(lake.home) and lake.home.journal.note(outlet.asset) != version)
+    }
+
+
+def outlets_run(assets: Iterable[str]) -> Run:
+    return Run(tuple(assets), current_month(), current_month())

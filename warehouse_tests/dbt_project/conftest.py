@@ -95,6 +95,4 @@ def _nodes_run(target):
     manifest = json.loads((target / "manifest.json").read_bytes())
     declared = manifest["nodes"] | manifest["unit_tests"]
     results = json.loads((target / "run_results.json").read_bytes())["results"]
-    return {
-        declared[result["unique_id"]]["name"]: declared[result["unique_id"]] | result for result in results
-    }
+    return {declared[result["unique_id"]]["name"]: declared[result["unique_id"]] | result for result in results}

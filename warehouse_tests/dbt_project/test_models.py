@@ -16,9 +16,7 @@ def test_declared_columns_are_the_built_ones(clean):
     with connect(clean.database) as connection:
         for name, model in clean.of_type("model").items():
             built = [row[:2] for row in connection.execute(f"describe gold.{name}").fetchall()]
-            assert built == [
-                (column["name"], column["data_type"].upper()) for column in model["columns"].values()
-            ]
+            assert built == [(column["name"], column["data_type"].upper()) for column in model["columns"].values()]
 
 
 def test_everything_is_described(clean):

@@ -21,9 +21,7 @@ HIDE_OTHER_MONTHS = """
 
 
 def by_month(built):
-    return [
-        name for name, node in built.of_type("model").items() if node["config"]["materialized"] == "by_month"
-    ]
+    return [name for name, node in built.of_type("model").items() if node["config"]["materialized"] == "by_month"]
 
 
 def rows(built, table):
@@ -67,7 +65,5 @@ def test_checks_of_large_facts_read_the_planned_months_alone(planned):
     for name, check in planned.of_type("test").items():
         if check["attached_node"] in large:
             sql = check["compiled_code"]
-            reads = sum(
-                sql.count(table) for table in ('"fact_', '"audit_', '"nyc_taxi"', '"openaq"', '"weather"')
-            )
+            reads = sum(sql.count(table) for table in ('"fact_', '"audit_', '"nyc_taxi"', '"openaq"', '"weather"'))
             assert sql.count(">= date '2024-02-01'") >= reads > 0, name

@@ -63,8 +63,7 @@ def test_a_small_file_has_every_kind_of_dirt():
     flaws = {
         "before the month": PICKUP.dt.date() < date(2024, 1, 1),
         "after the month": PICKUP.dt.date() > date(2024, 1, 31),
-        "reversal": (PICKUP.shift(-1) == PICKUP)
-        & (pl.col("total_amount").rolling_sum(2).shift(-1).abs() < 0.001),
+        "reversal": (PICKUP.shift(-1) == PICKUP) & (pl.col("total_amount").rolling_sum(2).shift(-1).abs() < 0.001),
         "null passengers": pl.col("passenger_count").is_null() & (pl.col("payment_type") == 0),
         "zero distance": pl.col("trip_distance") == 0,
         "huge distance": pl.col("trip_distance") > 100,
@@ -85,9 +84,7 @@ def test_no_time_falls_in_the_hour_that_spring_skips():
 
 
 @pytest.mark.parametrize("month", ["2022-02", "2025-01", "2026-08"])
-@pytest.mark.parametrize(
-    ("service", "name"), [("yellow", "Yellow"), ("green", "Green"), ("fhv", "FHV - (B|L)")]
-)
+@pytest.mark.parametrize(("service", "name"), [("yellow", "Yellow"), ("green", "Green"), ("fhv", "FHV - (B|L)")])
 def test_the_report_agrees_with_the_files(service, name, month):
     report = pl.read_csv(taxi_report.report_csv(WORLD), infer_schema=False)
     rows = report.filter(pl.col("Month/Year") == month, pl.col("License Class").str.contains(name))
@@ -111,9 +108,7 @@ def test_zones_have_their_true_boroughs():
 
 def test_shapes_repeat_ids_as_tlc_does_and_never_overlap():
     archive = zipfile.ZipFile(io.BytesIO(zone_shapes.shapefile_zip()))
-    reader = shapefile.Reader(
-        **{part: io.BytesIO(archive.read(f"taxi_zones.{part}")) for part in ("shp", "dbf")}
-    )
+    reader = shapefile.Reader(**{part: io.BytesIO(archive.read(f"taxi_zones.{part}")) for part in ("shp", "dbf")})
     ids = [record["LocationID"] for record in reader.records()]
     assert (len(ids), ids.count(56), ids.count(103), ids.count(57)) == (263, 2, 3, 0)
     shapes = [shapely.geometry.shape(shape) for shape in reader.shapes()]

@@ -34,9 +34,7 @@ def test_rain_raises_demand_in_wet_hours_only():
 def test_pollution_follows_the_demand_shock_as_far_as_asked(settings, low, high):
     world = World(today=TODAY, **settings)
     span = clock.midnight(date(2022, 1, 1)), clock.midnight(date(2026, 1, 1))
-    hours, values = np.array(
-        [r for r in air.readings(world, air.stations(world)[384], 673, *span) if r[1] > 0]
-    ).T
+    hours, values = np.array([r for r in air.readings(world, air.stations(world)[384], 673, *span) if r[1] > 0]).T
     days, day_of = np.unique(clock.local_day_and_hour(hours.astype(int))[0], return_inverse=True)
     daily = np.bincount(day_of, np.log(values)) / np.bincount(day_of)
     assert low < np.corrcoef(daily, demand.shock(world, days))[0, 1] < high

@@ -37,9 +37,7 @@ def archive(day, station=384):
 
 def weather(client, start, end, **more):
     place = {"latitude": 40.78, "longitude": -73.97, "hourly": "temperature_2m,precipitation,weather_code"}
-    return client.get(
-        "/open-meteo/v1/archive", params={**place, "start_date": start, "end_date": end, **more}
-    )
+    return client.get("/open-meteo/v1/archive", params={**place, "start_date": start, "end_date": end, **more})
 
 
 def test_tlc_serves_ranges_and_conditions(client):
@@ -81,9 +79,7 @@ def test_the_api_and_the_archive_agree_on_the_day_the_clocks_go_back(client, rou
     url = f"/openaq/v3/sensors/673/{route}?datetime_from=2024-11-03&datetime_to=2024-11-04"
     rows = client.get(url, headers=KEY).json()["results"]
     filed = pl.read_csv(client.get(archive(date(2024, 11, 3))).content).filter(sensors_id=673)
-    assert [(r["period"]["datetimeTo"]["local"], r["value"]) for r in rows] == filed[
-        "datetime", "value"
-    ].rows()
+    assert [(r["period"]["datetimeTo"]["local"], r["value"]) for r in rows] == filed["datetime", "value"].rows()
     assert filed["datetime"][-1] == "2024-11-04T00:00:00-05:00"
 
 

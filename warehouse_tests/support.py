@@ -1,0 +1,123 @@
+"""A home as the tests drive it: through the command, or in this process where that is enough."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from warehouse.outlets.query import session
+from warehouse.storage.home import Home
+from warehouse.storage.lake import Lake
+
+CHECKOUT = Path(__file__).parents[1]
+REAL = CHECKOUT.parent / "shared" / "real"
+COMMAND = [sys.executable, "-m", "warehouse"]
+
+
+def run_warehouse(*arguments, status=0, env=None):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=os.environ | (env or {})
+    )
+    assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+class Warehouse:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    @property
+    def lake(self):
+        return Lake(Home(self.root).create())
+
+    def run(self, *arguments, status=0, **env):
+        return run_warehouse(*arguments, status=status, env={"WAREHOUSE_HOME": str(self.root), **env})
+
+    def start(self, *arguments, **env):
+        """In a process group of its own, so that a test can end all that it started."""
+        return subprocess.Popen(
+            [*COMMAND, *map(str, arguments)],
+            env=os.environ | {"WAREHOUSE_HOME": str(self.root), **env},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def json(self, *arguments, status=0):
+        return json.loads(self.run(*arguments, "--json", status=status).stdout)
+
+    def sql(self, query):
+        with session(self.lake, query) as db:
+            return db.execute(query).fetchall()
+
+    def value(self, query):
+        ((value,),) = self.sql(query)
+        return value
+
+    def drop(self, source, name, content):
+        """Puts bytes, text or a link to a file in the inbox."""
+        path = self.root / "inbox" / source / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            path.symlink_to(content)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def settings(self, text):
+        self.root.mkdir(parents=True, exist_ok=True)
+        (self.root / "warehouse.toml").write_text(text)
+
+    def copy(self, root):
+        return Warehouse(shutil.copytree(self.root, root, symlinks=True))
+
+    def gold(self):
+        """A row count and a hash of each published table, for comparing two warehouses."""
+        lake = self.lake
+        release = lake.releases.published()
+        with closing(lake.open_release(release)) as db:
+            return {
+                name: db.execute(f"select count(*), sum(hash(t)) from gold.{name} t").fetchone()
+                for name in release.rows
+            }
+
+
+def drop_real_files(warehouse):
+    patterns = {
+        "nyc_taxi": ["nyc_taxi/*.parquet", "nyc_taxi/taxi_zone_lookup.csv", "nyc_taxi/*.zip", "nyc_taxi/reference/*"],
+        "air_quality": ["openaq/archive/*"],
+        "economy": ["ecb/*", "worldbank/gdp_9countries*"],
+        "weather": ["openmeteo/*2024-10_fahrenheit.csv"],
+    }
+    for source, globs in patterns.items():
+        for path in (path for pattern in globs for path in sorted(REAL.glob(pattern))):
+            warehouse.drop(source, path.name, path)
+
+
+def built_once(tmp_path_factory, name, build):
+    """Shared between the workers of one test run."""
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    warehouse, done = Warehouse(folder / name), folder / f"{name}.done"
+    with FileLock(folder / f"{name}.lock"):
+        if not done.exists():
+            shutil.rmtree(warehouse.root, ignore_errors=True)
+            build(warehouse)
+            done.touch()
+    return warehouse
+
+
+def wait_for(condition, what, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {what}"
+        time.sleep(0.25)
+    return found
