@@ -62,8 +62,8 @@ class Table:
     date_column: str | None = None
     # The gold table and column with its newest date, and how old that may get before a check warns.
     newest: tuple[str, str, timedelta] | None = None
-    # (earlier, later, the flag that excuses a row when false)
-    time_order: tuple[str, str, str | None] | None = None
+    # An SQL condition that every kept row meets.
+    time_order: str | None = None
     # The source's settings that change this table's rows.
     shaped_by: tuple[str, ...] = ()
     # Bronze tables that must be fetched first.
@@ -90,6 +90,7 @@ class Section(BaseModel):
 
 class SourceSettings(Section):
     enabled: bool = Field(True, description="Whether the source is fetched and its inbox read.")
+    expected_columns: tuple[str, ...] = Field((), description="New source columns that need no more warnings.")
 
 
 @dataclass(frozen=True)

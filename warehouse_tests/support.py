@@ -11,7 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from warehouse.months import current_month
 from warehouse.outlets.query import session
+from warehouse.pipeline.fetch import fetch
+from warehouse.pipeline.intake import take_inbox
+from warehouse.pipeline.refine import refine
+from warehouse.sources import tables
 from warehouse.storage.home import Home
 from warehouse.storage.lake import Lake
 
@@ -71,6 +76,24 @@ class Warehouse:
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def take_inbox(self):
+        """Gives the problems."""
+        return [problem for bronze in self.lake.bronze.values() for problem in take_inbox(bronze).problems]
+
+    def fetch(self, table, *months, reach="unsettled"):
+        """Gives what came of each partition."""
+        return list(fetch(self.lake.bronze_of(tables()[table]), tables()[table], months or [current_month()], reach))
+
+    def load(self):
+        """From the inbox to silver, without Dagster or dbt. Gives the problems."""
+        problems, lake = self.take_inbox(), self.lake
+        for name, table in tables().items():
+            for partition in sorted({unit[0] for unit in lake.stale_silver(table)}):
+                refined = refine(lake.bronze_of(table), lake.silver[name], partition)
+                lake.home.journal.record_checks(f"silver/{name}", partition, refined.checks)
+                problems += refined.errors
+        return problems
 
     def settings(self, text):
         self.root.mkdir(parents=True, exist_ok=True)

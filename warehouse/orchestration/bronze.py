@@ -89,7 +89,9 @@ def report_bronze(step: Step, table: Table, partition: str, fetched: "Fetched | 
         for month in step.partitions(table)[partition]:
             yield step.materialized(asset, month, table.freshness if files else None, metadata)
     if fetched and fetched.absent:
-        yield dg.AssetObservation(key_of(asset), "; ".join(fetched.absent), step.partitions(table)[partition][-1])
+        yield dg.AssetObservation(
+            key_of(asset), description="; ".join(fetched.absent), partition=step.partitions(table)[partition][-1]
+        )
     results = bronze_results(table, partition, holdings)
     step.home.journal.record_checks(asset, partition, results if files or not results[0].passed else [])
     yield from step.evaluations(results, partition if table.monthly else None)

@@ -5,6 +5,8 @@ from datetime import timedelta
 
 from warehouse.contracts import WHOLE, Table
 from warehouse.months import today
+from warehouse.settings import Settings
+from warehouse.sources import source_of
 from warehouse.storage.builds import Build
 from warehouse.storage.journal import CheckResult, Severity
 from warehouse.storage.receipts import Holdings
@@ -47,12 +49,13 @@ def bronze_results(table: Table, partition: str, holdings: Holdings) -> list[Che
 
 
 def silver_results(
-    table: Table, partition: str, builds: Sequence[Build], broken: Mapping[str, str]
+    settings: Settings, table: Table, partition: str, builds: Sequence[Build], broken: Mapping[str, str]
 ) -> list[CheckResult]:
     """`broken` has what validation found in rows that were therefore not committed."""
+    expected = set(settings.section(source_of(table)).expected_columns)
     faults = {
         "balance": "; ".join(str(entry) for build in builds for entry in build.ledger if not entry.balances),
-        "known_columns": ", ".join(sorted({name for build in builds for name in build.new_columns})),
+        "known_columns": ", ".join(sorted({name for build in builds for name in build.new_columns} - expected)),
         "few_rejections": "; ".join(filter(None, map(_too_many_rejections, builds))),
         "every_day": "; ".join(filter(None, map(_days_without_data, builds))) if builds else "nothing is loaded",
         **broken,

@@ -58,7 +58,7 @@ def refine(bronze: Bronze, silver: Silver, partition: str, *, force: bool = Fals
         if built or emptied:
             silver.commit(built, emptied)
         refined.builds = [build for unit, build in silver.builds().items() if unit[0] == partition]
-    refined.checks = silver_results(table, partition, refined.builds, broken)
+    refined.checks = silver_results(home.settings, table, partition, refined.builds, broken)
     return refined
 
 
@@ -75,7 +75,7 @@ def recheck(silver: Silver, partition: str) -> Refined:
         if rows.height != file.rows:
             broken["balance"] = f"{file.key} has {rows.height:,} rows, where the ledger says {file.rows:,}"
         broken |= violations(silver.table, rows) if file.outcome == KEPT else {}
-    return Refined(partition, builds, silver_results(silver.table, partition, builds, broken))
+    return Refined(partition, builds, silver_results(silver.home.settings, silver.table, partition, builds, broken))
 
 
 def _build_from_readable_files(bronze: Bronze, silver: Silver, unit: Unit, rules: str) -> Build | None:

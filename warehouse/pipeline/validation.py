@@ -36,8 +36,7 @@ def violations(table: Table, kept: pl.DataFrame) -> dict[str, str]:
 def _schema(table: Table) -> pa.DataFrameSchema:
     checks = []
     if table.time_order:
-        earlier, later, flag = table.time_order
-        in_order = (pl.col(earlier) < pl.col(later)).fill_null(False) | ~(pl.col(flag) if flag else pl.lit(True))
+        in_order = pl.sql_expr(table.time_order)
         checks.append(pa.Check(lambda data: data.lazyframe.select(in_order), name=_TIME_ORDER))
     columns = {column.name: _column(column) for column in (*table.columns, *LINEAGE)}
     return pa.DataFrameSchema(columns, checks, unique=list(table.key) or None, strict=True)

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 from warehouse.contracts import WHOLE, Table, fingerprint
 from warehouse.months import FIRST_MONTH, current_month, spans
 from warehouse.outlets import Outlet, outlets
-from warehouse.pipeline.checks import bronze_results
+from warehouse.pipeline.checks import bronze_results, silver_results
+from warehouse.storage.journal import CheckResult
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
 from warehouse.storage.planner import GoldPlan
@@ -44,29 +46,34 @@ def runs_for(partitions: Mapping[str, Collection[str]], layers: Iterable[str]) -
 def stale_partitions(
     lake: Lake, tables: Iterable[Table], wanted: Callable[[str], bool] = lambda _: True
 ) -> dict[str, dict[str, str]]:
-    """By table and partition, a fingerprint of the work. A file that is newly unused, or no longer, counts too."""
-    reported = {(result.asset, result.partition): result for result in lake.home.journal.checks() if not result.passed}
+    """By table and partition, a fingerprint of the work."""
+    failing = {result for result in lake.home.journal.checks() if not result.passed}
     failed = {(failure.step, failure.partition) for failure in lake.home.journal.failures()}
     stale = {}
     for table in tables:
         work: dict[str, str] = defaultdict(str)
         for (partition, _), version in lake.stale_silver(table).items():
             work[partition] += version
-        # A failure whose cause has gone, say with a withdrawn file, ends only through a run.
-        for step, partition in failed:
-            if step == f"silver/{table.name}":
-                work.setdefault(partition, "")
-        holdings, asset = lake.holdings(table), f"bronze/{table.name}"
-        for partition in {item.unit[0] for item in holdings.unused} | {p for a, p in reported if a == asset}:
-            (result,) = bronze_results(table, partition, holdings)
-            if result != reported.get((asset, partition)):
-                work[partition] += result.detail
+        # These need no new rows, only a run to report: a failure whose cause has gone, a check that has turned.
+        troubled = [partition for step, partition in failed if step == f"silver/{table.name}"]
+        for partition in (*troubled, *_turned(lake, table, failing)):
+            work.setdefault(partition, "report")
         stale[table.name] = {
             partition: version
             for partition, version in work.items()
             if partition == WHOLE or (FIRST_MONTH <= partition <= current_month() and wanted(partition))
         }
     return {name: work for name, work in stale.items() if work}
+
+
+def _turned(lake: Lake, table: Table, failing: set[CheckResult]) -> set[str]:
+    """Partitions whose checks would now say something else than they last did."""
+    holdings, builds = lake.holdings(table), lake.silver[table.name].builds()
+    results = [result for item in holdings.unused for result in bronze_results(table, item.unit[0], holdings)]
+    for partition, units in groupby(sorted(builds), key=lambda unit: unit[0]):
+        results += silver_results(lake.home.settings, table, partition, [builds[unit] for unit in units], {})
+    reported = {result for result in failing if result.asset in (f"bronze/{table.name}", f"silver/{table.name}")}
+    return {result.partition for result in reported ^ {result for result in results if not result.passed}}
 
 
 def gold_is_due(lake: Lake, plan: GoldPlan) -> bool:

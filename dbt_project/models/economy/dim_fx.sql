@@ -3,7 +3,7 @@ with rates as (
 ),
 
 spans as (
-    select min(date) as first_date, max(date) as last_date from rates
+    select min(date) as first_date, cast({{ dbt.dateadd('day', 7, 'max(date)') }} as date) as last_date from rates
     union all
     select min(date), max(date) from {{ ref('fact_taxi_hourly') }}
 ),

@@ -1,8 +1,8 @@
 models:
   - name: dim_fx
     description: >-
-      The dollar's rate on every calendar day from the first rate or trip to the last. EUR = USD /
-      usd_per_eur. The rates are the ECB's; carrying them over the days without one is this warehouse's doing.
+      The dollar's rate on every calendar day from the first rate or trip to the last trip, or to a week
+      after the last rate. EUR = USD / usd_per_eur. The rates are the ECB's; carrying them over the days without one is this warehouse's doing.
     config:
       meta:
         date_column: date

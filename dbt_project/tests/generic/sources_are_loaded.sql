@@ -1,6 +1,7 @@
 {#
   Each month and source, or configured service, that fact_daily has nothing of while another has data.
   Files in another time zone spill a few hours into the next month, so a month takes half a day to count.
+  A month that the source cannot have published yet is not missing.
 #}
 {% test sources_are_loaded(model) %}
 with months as (
@@ -18,13 +19,15 @@ with months as (
 ),
 
 in_use as (
-    select * from months where has_taxi or has_air_quality or has_weather
+    select * from months
+    where (has_taxi or has_air_quality or has_weather) and month_start < {{ dbt.dateadd('day', -7, 'current_date') }}
 )
 
 {% for service, first_month in configured_services().items() -%}
 select month_start, 'nyc_taxi' as source, '{{ service }} trips are not loaded, so they and the totals are NULL' as problem
 from in_use
 where not has_{{ service }} and month_start >= date '{{ first_month }}-01'
+    and (has_taxi or month_start < {{ dbt.dateadd('month', -4, 'current_date') }})
 union all
 {% endfor -%}
 select month_start, 'air_quality', 'air quality is not loaded' from in_use where not has_air_quality

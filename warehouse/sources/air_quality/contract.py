@@ -103,7 +103,7 @@ READINGS = Table(
     key=("series", "period_end"),
     monthly=True,
     date_column="date",
-    time_order=("hour_start", "period_end", None),
+    time_order="hour_start < period_end",
     fetched_after=(STATIONS.name,),
     feeds=(
         Feed("fact_air_quality_daily", _DAY, _LISTED),

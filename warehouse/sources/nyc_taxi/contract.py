@@ -56,7 +56,7 @@ TRIPS = Table(
         Feed("fact_taxi_hourly", (*_DAY, ("hour", "hour(s.pickup_at)")), flags=_FLAGS),
     ),
     date_column="pickup_at",
-    time_order=("pickup_at", "dropoff_at", "is_duration_plausible"),
+    time_order="duration_seconds > 0 or not is_duration_plausible",
     shaped_by=("max_minutes", "max_miles", "max_mph", "max_usd"),
     columns=(
         Column("service", "VARCHAR", "yellow, green, fhv or fhvhv.", True, one_of=tuple(FIRST_MONTHS)),
