@@ -33,6 +33,14 @@ BROKEN_RULES = {
     "date_valid": ["day_of_week = 0", "hours_in_day = 22"],
     "zone_valid": ["zone_id = zone_id + 1", "nearest_location_id = null", "nearest_distance_km = -1"],
     "daily_valid": ["trip_count = null", "usd_per_eur = null"],
+    "daily_trips_valid": ["trip_count = 0"],
+    "air_correlation_valid": ["controlled_r = 1, controlled_high = 0", "verdict = 'positive', controlled_r = null"],
+    "rain_effect_valid": [
+        "controlled_effect_pct = 1, controlled_high_pct = 0",
+        "verdict = 'positive', controlled_effect_pct = null",
+    ],
+    "revenue_change_valid": ["from_rate_eur = from_rate_eur + 0.01"],
+    "years_valid": ["trips_change_pct = 1"],
 }
 DAMAGE = [
     ("taxi_hourly_matches_ledger", "update audit.ledger set rows_kept = rows_kept + 1"),
@@ -65,6 +73,7 @@ DAMAGE = [
     ("dates_cover_facts", "delete from dim_date where date = '2024-02-29'"),
     ("zone_stations_exist", "update dim_zone set nearest_location_id = 1"),
     ("zones_have_names", "update dim_zone set zone_name = null where zone_id = 7"),
+    ("hourly_matches_taxi", "delete from fact_hourly where date = '2024-02-29'"),
     ("daily_matches_taxi", "update fact_daily set fhv_trip_count = 0"),
     *(
         ("sources_are_loaded", f"update fact_daily set {column} = null where month(date) = 2")
