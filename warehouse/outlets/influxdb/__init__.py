@@ -1,0 +1,1 @@
+"""Daily and hourly weather, as points in an InfluxDB bucket."""
