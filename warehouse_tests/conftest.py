@@ -4,6 +4,7 @@ import pytest
 
 from warehouse.demo.server import StandIns
 from warehouse.demo.world import World
+from warehouse_tests import samples
 from warehouse_tests.support import REAL, Warehouse, built_once, drop_real_files, run_warehouse
 
 # Nothing listens here, so a test that forgets its stand-ins reaches no real source.
@@ -88,3 +89,25 @@ def demo_warehouse(tmp_path_factory):
         (warehouse.root / "demo.txt").write_text(output)
 
     return built_once(tmp_path_factory, "demo", build)
+
+
+@pytest.fixture(scope="session")
+def small_warehouse(tmp_path_factory):
+    """Release 1 of two green months of 40 trips at $10, with rates, weather and air. Change only a `.copy()`."""
+
+    def build(warehouse):
+        for month in ("2024-01", "2024-02"):
+            samples.drop_green(warehouse, month)
+        warehouse.drop("economy", "rates.csv", samples.rates(("2023-12-29", 1.25), ("2024-01-05", 2)))
+        warehouse.drop("weather", "weather.csv", samples.weather("2024-01-01", 49))
+        warehouse.drop("air_quality", "air.csv", samples.air_day("2024-01-01", [10] * 23 + [-999]))
+        warehouse.run("build", "--offline")
+
+    return built_once(tmp_path_factory, "small", build)
+
+
+@pytest.fixture
+def small(small_warehouse, tmp_path, monkeypatch):
+    """A copy of it, which WAREHOUSE_HOME names."""
+    monkeypatch.setenv("WAREHOUSE_HOME", str(tmp_path / "home"))
+    return small_warehouse.copy(tmp_path / "home")

@@ -53,14 +53,11 @@ def _print_behind(behind: "Behind") -> None:
     for file in behind.files:
         say(f"\n{file['source_file']}", "title")
         say(f"  sha256   {file['sha256']}\n  origin   {file['origin']}\n  arrived  {file['arrived_at']}")
-        say(
-            f"  rows     {file['rows_in_trace']:,} here; {file['rows_received']:,} received = {file['rows_kept']:,} kept "
-            f"+ {file['rows_rejected']:,} rejected + {file['rows_duplicate']:,} duplicate"
-        )
+        outcomes = " + ".join(f"{file[f'rows_{name}']:,} {name}" for name in ("kept", "rejected", "duplicate"))
+        say(f"  rows     {file['rows_in_trace']:,} here; {file['rows_received']:,} received = {outcomes}")
         for row in (row for row in behind.raw_rows if row["source_file"] == file["source_file"]):
-            say(
-                f"  row {row['source_row']} as sent: {', '.join(f'{name}={value}' for name, value in row['sent'].items())}"
-            )
+            cells = ", ".join(f"{name}={value}" for name, value in row["sent"].items())
+            say(f"  row {row['source_row']} as sent: {cells}")
 
 
 def _print_rows(title: str, count: int, rows: list[dict[str, Any]]) -> None:

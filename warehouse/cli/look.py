@@ -39,15 +39,14 @@ def query(
 
     lake = existing_lake()
     with session(lake, sql) as db:
-        result = db.sql(sql)
-        if result is None:
-            return  # type: ignore[unreachable, unused-ignore]
-        if form is Format.table:
-            result.show(max_rows=200)
-        else:
+        if form is not Format.table:
+            result = db.execute(sql)
             # The first rows come before any output, so that an error leaves none.
             batches = chain([result.fetchmany(10_000)], iter(lambda: result.fetchmany(10_000), []))
-            (print_csv if form is Format.csv else print_json_rows)(result.columns, chain.from_iterable(batches))
+            names = [column[0] for column in result.description]
+            (print_csv if form is Format.csv else print_json_rows)(names, chain.from_iterable(batches))
+        elif (relation := db.sql(sql)) is not None:
+            relation.show(max_rows=200)  # type: ignore[operator]  # the stubs lack it
     mark_generated(lake.home, stderr=form is not Format.table)
 
 

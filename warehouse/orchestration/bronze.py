@@ -37,7 +37,7 @@ def bronze_asset(source: Source, table: Table) -> dg.AssetsDefinition:
             dg.AssetSpec(
                 key_of(asset),
                 deps=[key_of(f"bronze/{name}") for name in table.fetched_after],
-                description=f"The files behind silver.{table.name}, exactly as they came.{whole} From: {source.credit}.",
+                description=f"The files behind silver.{table.name}, as they came.{whole} From: {source.credit}.",
                 group_name="bronze",
                 kinds={"file"},
                 tags={"source": source.name},

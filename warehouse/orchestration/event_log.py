@@ -29,7 +29,7 @@ class OpenSqliteEventLog(SqliteEventLogStorage):
     def _connect(self, shard: str) -> Iterator[sqlalchemy.Connection]:
         with self._db_lock:
             # Most recently used last.
-            engine = self._engines[shard] = self._engines.pop(shard, None) or self._open(shard)
+            engine = self._engines[shard] = self._engines.pop(shard) if shard in self._engines else self._open(shard)
             if len(self._engines) > _OPEN_SHARDS:
                 self._engines.pop(next(iter(self._engines))).dispose()
             with engine.begin() as connection:

@@ -85,14 +85,9 @@ def _moves(db: duckdb.DuckDBPyConnection, table: str, date_column: str | None) -
         for name in figures
     )
     month = f"date_trunc('month', {date_column})" if date_column else "null"
+    totals = f"select {month} as _month, bit_xor(hash({listed})) as _hash, count(*) as rows {measures}"
     first, second = (
-        {
-            row.pop("_month"): row
-            for row in records(
-                db,
-                f"select {month} as _month, bit_xor(hash({listed})) as _hash, count(*) as rows {measures} from {side}.gold.{table} group by 1",
-            )
-        }
+        {row.pop("_month"): row for row in records(db, f"{totals} from {side}.gold.{table} group by 1")}
         for side in ("before", "after")
     )
     moves = []
@@ -104,13 +99,9 @@ def _moves(db: duckdb.DuckDBPyConnection, table: str, date_column: str | None) -
             }
             moves.append(Move(table, str(start)[:7] if start else None, moved))
     if moves and not date_column:
-        moves[0].rows_before, moves[0].rows_after = (
-            records(
-                db,
-                f"select {listed} from {one}.gold.{table} except select {listed} from {other}.gold.{table} order by all limit {_ROWS_SHOWN}",
-            )
-            for one, other in (("before", "after"), ("after", "before"))
-        )
+        old_rows, new_rows = (f"select {listed} from {side}.gold.{table}" for side in ("before", "after"))
+        moves[0].rows_before = records(db, f"{old_rows} except {new_rows} order by all limit {_ROWS_SHOWN}")
+        moves[0].rows_after = records(db, f"{new_rows} except {old_rows} order by all limit {_ROWS_SHOWN}")
     return moves
 
 

@@ -94,7 +94,8 @@ def _behind(
     with suppress(duckdb.BinderException):  # `where` uses a figure, which only gold rows have
         db.sql(f"select distinct {values} from {aside}").filter(where).insert_into("wanted")
     db.execute(
-        f"create or replace table aside as select distinct s.reason, {columns} from {aside} semi join wanted chosen on {matches}"
+        f"create or replace table aside as select distinct s.reason, {columns} "
+        f"from {aside} semi join wanted chosen on {matches}"
     )
 
     def first(rows: str) -> list[Record]:

@@ -49,7 +49,7 @@ def clean(lake: Lake) -> Cleaned:
 
 
 def _clean_silver(lake: Lake, name: str, needed: set[str], cleaned: Cleaned) -> None:
-    """Replaced files and those of killed builds. A file's name starts with its build's id, and that with its partition."""
+    """Replaced files and those of killed builds. A file is named by its build's id, which starts with its partition."""
     silver = lake.silver[name]
     folder = lake.home.root / silver.prefix
     needed = needed | {build.id for build in silver.builds().values()}

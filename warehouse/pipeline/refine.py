@@ -41,7 +41,8 @@ class _Unreadable(Exception):
 def refine(bronze: Bronze, silver: Silver, partition: str, *, force: bool = False) -> Refined:
     home, table = silver.home, silver.table
     rules = rules_fingerprint(table, home.settings)
-    refined, broken = Refined(partition), {}
+    refined = Refined(partition)
+    broken: dict[str, str] = {}
     with home.lock(f"silver-{table.name}-{partition}"):
         holdings = bronze.holdings(table)
         units = {*stale_units(holdings, silver.builds(), rules), *(holdings.in_use if force else ())}

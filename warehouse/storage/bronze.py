@@ -59,7 +59,7 @@ class Bronze:
                 except FileNotFoundError:
                     if len(self._batches) < listed:
                         raise WarehouseError(
-                            f"{self._receipts_key(len(self._batches) + 1)} is missing, and later receipts depend on it. "
+                            f"{self._receipts_key(len(self._batches) + 1)} is missing, but later receipts are there. "
                             "Restore it from a backup, or create it empty to go on without its files."
                         ) from None
                     return list(self._batches)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from deltalake import DeltaTable, Field, Schema
+from deltalake.schema import PrimitiveType
 from deltalake.transaction import AddAction, RemoveAction
 
 from warehouse.contracts import Table
@@ -105,7 +106,9 @@ class Silver:
 
     def _schema(self) -> Schema:
         types = {c.name: _DELTA_TYPES.get(c.sql_type, c.sql_type.lower()) for c in self.table.stored_columns}
-        return Schema([Field(name, kind) for name, kind in (types | dict.fromkeys(PARTITION_BY, "string")).items()])
+        return Schema(
+            [Field(name, PrimitiveType(kind)) for name, kind in (types | dict.fromkeys(PARTITION_BY, "string")).items()]
+        )
 
     def _align_schema(self, delta: DeltaTable) -> None:
         stored = {field.name: field.type for field in delta.schema().fields}
@@ -124,8 +127,7 @@ def _folder(unit: Unit) -> str:
 
 
 def _paths(delta: DeltaTable) -> list[str]:
-    paths: list[str] = delta.get_add_actions(flatten=True).column("path").to_pylist()
-    return paths
+    return list(delta.get_add_actions(flatten=True).column("path").to_pylist())
 
 
 def _build_id(path: str) -> str:
