@@ -51,6 +51,7 @@ class Client:
         self.stop = threading.Event()
         self.pace = Pace(self.stop)
         self._scratch = scratch
+        self._has_connected = False
         guards = home.settings.guards
         self._http = httpx.Client(
             timeout=httpx.Timeout(guards.read_seconds, connect=guards.connect_seconds),
@@ -88,13 +89,18 @@ class Client:
         where = re.sub(r"//[^/]*@", "//", url)
         try:
             with self._http.stream("GET", url, params=params, headers=headers, follow_redirects=follow) as response:
+                self._has_connected = True
                 yield response
         except (httpx.UnsupportedProtocol, httpx.InvalidURL, httpx.LocalProtocolError, UnicodeEncodeError):
             raise SourceDown(f"{where} cannot be asked: check the source's URL and key in the settings") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise SourceDown(f"cannot connect to {httpx.URL(where).host} ({error})", can_pass=True) from None
+            # With no answer so far there is probably no internet, which is better said at once.
+            cause = f"cannot connect to {httpx.URL(where).host} ({error})"
+            raise SourceDown(cause, can_pass=self._has_connected) from None
         except httpx.TimeoutException:
             raise SourceDown(f"{where} timed out (guards.read_seconds)", can_pass=True) from None
+        except httpx.TooManyRedirects:
+            raise SourceDown(f"{where} redirects in a circle") from None
         except httpx.HTTPError as error:
             raise SourceError(f"the reply of {where} was cut short ({error})", can_pass=True) from None
 
@@ -102,7 +108,9 @@ class Client:
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
-            if len(body) > _MAX_REPLY_BYTES or self.stop.is_set():
+            if self.stop.is_set():
+                raise SourceError("the run was stopped")
+            if len(body) > _MAX_REPLY_BYTES:
                 raise SourceError(f"the reply of {origin_of(response)} is over {_MAX_REPLY_BYTES // 2**20} MB")
         return Answer(response.status_code, response.headers, bytes(body), origin_of(response))
 
@@ -125,14 +133,16 @@ def origin_of(response: httpx.Response) -> str:
 def refusal(answer: Answer) -> SourceError:
     cause = f"{answer.origin} answered {answer.status}: {excerpt(answer.body[:2000])}"
     if answer.status == 429:
-        wait = _seconds_to_wait(answer.headers)
+        # OpenAQ sends its reset with every reply, but only here does it mean "wait".
+        wait = _seconds(answer.headers.get("retry-after") or answer.headers.get("x-ratelimit-reset"))
         # An hour's or a day's quota does not come back while we wait.
         if wait > _MAX_WAIT_SECONDS or re.search(rb"(?i)hourly|daily", answer.body):
             return SourceDown(cause)
         minutely = 60 if b"minutely" in answer.body.lower() else 0
         return SourceDown(cause, can_pass=True, wait_seconds=wait or minutely)
-    if answer.status >= 500:
-        return SourceError(cause, can_pass=True, wait_seconds=min(_seconds_to_wait(answer.headers), _MAX_WAIT_SECONDS))
+    if answer.status >= 500 or answer.status == 408:
+        wait = min(_seconds(answer.headers.get("retry-after")), _MAX_WAIT_SECONDS)
+        return SourceError(cause, can_pass=True, wait_seconds=wait)
     if answer.status == 403:
         return SourceDown(f"we are blocked, or the key lacks the right: {cause}")
     return (SourceDown if answer.status in (401, 410) else SourceError)(cause)
@@ -143,8 +153,8 @@ def excerpt(body: bytes) -> str:
     return " ".join(text.split())[:200] or "(nothing)"
 
 
-def _seconds_to_wait(headers: httpx.Headers) -> float:
-    value = headers.get("retry-after") or headers.get("x-ratelimit-reset") or "0"
+def _seconds(header: str | None) -> float:
+    value = header or "0"
     with suppress(ValueError):
         return max(0.0, float(value))
     with suppress(ValueError, TypeError):

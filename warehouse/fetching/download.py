@@ -28,17 +28,16 @@ def download(client: Client, url: str, known_etag: str | None) -> list[Reply]:
             return _without_file(client.read(response), partial)
         if etag and etag == known_etag:
             return []
-        if "html" in response.headers.get("content-type", ""):
-            page = excerpt(client.read(response).body[:2000])
-            raise SourceError(f"we are blocked: {origin_of(response)} sent a web page: {page}", can_pass=True)
+        _refuse_a_web_page(client, response)
         start, size = _extent(response)
-        if response.status_code == 206 and (start != have or (etag and etag != version.read_text())):
+        if response.status_code == 206 and (start != have or (have and etag and etag != version.read_text())):
             partial.unlink(missing_ok=True)
             raise SourceError(f"{origin_of(response)} changed while it was downloaded", can_pass=True)
         client.home.require_disk(2 * (size or 0), f"download {origin_of(response)}")
         version.unlink(missing_ok=True)
         with partial.open("ab" if start else "wb") as file:
-            if etag and not etag.startswith("W/"):
+            # A range counts the bytes as sent, and only a strong ETag vouches for those.
+            if etag and not etag.startswith("W/") and "content-encoding" not in response.headers:
                 version.write_text(etag)
             for chunk in response.iter_bytes():
                 if client.stop.is_set():
@@ -54,11 +53,18 @@ def is_published(client: Client, url: str) -> bool:
     """By GET, because a HEAD has no body to tell "not yet" from a block."""
     with client.stream(url, headers={"Range": "bytes=0-3", "Accept-Encoding": "identity"}) as response:
         if response.status_code in (200, 206):
+            _refuse_a_web_page(client, response)
             return True
         answer = client.read(response)
     if answer.is_absent_from_s3:
         return False
     raise refusal(answer)
+
+
+def _refuse_a_web_page(client: Client, response: httpx.Response) -> None:
+    if "html" in response.headers.get("content-type", ""):
+        page = excerpt(client.read(response).body[:2000])
+        raise SourceError(f"we are blocked: {origin_of(response)} sent a web page: {page}", can_pass=True)
 
 
 def _without_file(answer: Answer, partial: Path) -> list[Reply]:

@@ -17,7 +17,9 @@ class Pace:
         """Blocks until one more request fits `allowance`, which gives requests by window in seconds."""
         with self._lock:
             full = [self._sent[-most] + seconds for seconds, most in allowance.items() if len(self._sent) >= most]
-            self._stop.wait(max([self._not_before, *full]) - time.monotonic())
+            # Again after each wait, since a reply may have asked for a pause meanwhile.
+            while (left := max([self._not_before, *full]) - time.monotonic()) > 0 and not self._stop.wait(left):
+                pass
             self._sent.append(time.monotonic())
 
     def pause(self, seconds: float) -> None:

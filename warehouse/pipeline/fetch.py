@@ -11,7 +11,7 @@ from warehouse.contracts import Table
 from warehouse.errors import EmptyFile, SourceDown, SourceError, UnusableFile, WarehouseError
 from warehouse.fetching.client import Client
 from warehouse.fetching.requests import Reply, Request
-from warehouse.pipeline.arrivals import describe, indexed, refused
+from warehouse.pipeline.arrivals import blaming_the_file, describe, indexed, refused
 from warehouse.pipeline.due import Reach, due_requests
 from warehouse.storage.bronze import Bronze
 from warehouse.storage.receipts import Arrival, Unit
@@ -95,12 +95,15 @@ class _Sender:
         try:
             arrivals = retrying(self._try, request, partition)
         except _Refused as error:
-            # Kept as evidence, once.
+            # Kept as evidence, once. After that it must not use up the patience for the requests behind it.
             if _identities([error.arrival]) == _identities(self.known.get(request.id, [])):
-                return [], self._failed(error)
+                return [], error
             self._bronze.keep(error.reply.path, error.arrival)
-            return [error.arrival], self._failed(error)
+            # A taxi file's faults are its own; a run of unusable small replies is a block.
+            return [error.arrival], error if self._table.replaced_by_file else self._failed(error)
         except WarehouseError as error:
+            # A source may repeat the key in its answer.
+            error.args = (self._bronze.home.settings.redact(str(error)),)
             return [], self._failed(error)
         self._failures_in_a_row = 0
         return arrivals, None
@@ -108,22 +111,27 @@ class _Sender:
     def _try(self, request: Request, partition: str) -> list[Arrival]:
         if self._given_up or self._client.stop.is_set():
             raise self._given_up or SourceError("the run was stopped")
-        replies = request.send(self._client)
+        with blaming_the_file():
+            replies = request.send(self._client)
         described = [describe(self._bronze, reply, request.id) for reply in replies]
-        known = self.known.get(request.id, [])
-        arrivals = []
-        if _identities(described) != _identities(known) or any(file.problem for file in known):
-            usable = [
-                (reply, self._indexed(reply, file, (partition, request.part)))
-                for reply, file in zip(replies, described, strict=True)
-            ]
-            for reply, arrival in usable:
-                if arrival:
-                    self._bronze.keep(reply.path, arrival)
-                    arrivals.append(arrival)
+        usable = []
+        if self._is_new(request, described):
+            for reply, file in zip(replies, described, strict=True):
+                if arrival := self._indexed(reply, file, (partition, request.part)):
+                    usable.append((reply, arrival))
+        arrivals = [arrival for _, arrival in usable]
+        # Again, since pages without values have no receipt to be compared with.
+        if not self._is_new(request, arrivals):
+            usable, arrivals = [], []
+        for reply, arrival in usable:
+            self._bronze.keep(reply.path, arrival)
         for reply in replies:
             reply.path.unlink()
         return arrivals
+
+    def _is_new(self, request: Request, pages: Sequence[Arrival]) -> bool:
+        known = self.known.get(request.id, [])
+        return _identities(pages) != _identities(known) or any(file.problem for file in known)
 
     def _indexed(self, reply: Reply, arrival: Arrival, unit: Unit) -> Arrival | None:
         try:
@@ -139,9 +147,7 @@ class _Sender:
 
     def _failed(self, error: WarehouseError) -> WarehouseError:
         self._failures_in_a_row += 1
-        if isinstance(error, SourceDown) or (
-            isinstance(error, SourceError) and self._failures_in_a_row >= _MOST_FAILURES
-        ):
+        if isinstance(error, SourceDown) or self._failures_in_a_row >= _MOST_FAILURES:
             self._given_up = self._given_up or error
         return error
 
@@ -153,6 +159,8 @@ class _Sender:
 
     def _pause(self, state: RetryCallState) -> float:
         asked = getattr(state.outcome and state.outcome.exception(), "wait_seconds", 0)
+        # The allowance is the key's, so the other connections wait too.
+        self._client.pace.pause(asked)
         return float(max(asked, self._guards.backoff_seconds * 2 ** (state.attempt_number - 1)))
 
     def _sleep(self, seconds: float) -> None:

@@ -1,18 +1,21 @@
 """What a reader makes of a file."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, cached_property
 from typing import Any, Protocol
 
 import polars as pl
 
 from warehouse.contracts import WHOLE, Column, Table
 from warehouse.errors import EmptyFile, UnusableFile
-from warehouse.months import FIRST_MONTH, TIME_ZONE
+from warehouse.months import FIRST_MONTH, TIME_ZONE, first_day, shift
 from warehouse.reading.raw import RawFile
 from warehouse.settings import Settings
 
+_LAST_DAY = date(2100, 12, 31)
 _TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
     "BOOLEAN": pl.Boolean(),
@@ -64,7 +67,7 @@ class Rows:
     """
 
     table: Table
-    frame: pl.DataFrame
+    frame: pl.DataFrame | pl.LazyFrame
     # The file's rows or records, in order.
     sent: pl.DataFrame | Sequence[Any]
     rejections: Mapping[str, pl.Expr]
@@ -72,69 +75,85 @@ class Rows:
     # The month that was asked for, where the reply may reach past it.
     only_month: str | None = None
     part: str = WHOLE
+    # What to tell the user if this reason leaves no row.
+    explanations: Mapping[str, str] = field(default_factory=dict)
 
     def index(self) -> dict[str, int]:
-        counts = dict(sorted(self._placed["partition"].value_counts().iter_rows()))
-        if self._placed["reason"].null_count() == 0:
-            reason = self._placed["reason"].mode().sort()[0]
+        reasons = Counter(self._placed["reason"].to_list())
+        if None not in reasons:
+            reason = reasons.most_common(1)[0][0]
             # A station's day may be all sentinels, and is still a day received.
             if reason.startswith(("missing_", "outside_", "other_", "longer_")):
                 fault = EmptyFile if reason == "missing_value" else UnusableFile
-                raise fault(f"none of its rows can be used: {reason}")
-        return counts
+                raise fault(self.explanations.get(reason, f"none of its rows can be used: {reason}"))
+        return dict(sorted(Counter(self._placed["partition"].to_list()).items()))
 
     def batches(self, partition: str) -> Iterator[pl.DataFrame]:
-        yield self._placed.filter(pl.col("partition") == partition).drop("partition")
+        rows = pl.DataFrame(self._placed.get_columns()[:-1])
+        is_inside = self._placed["partition"] == partition
+        yield rows if is_inside.all() else rows.filter(is_inside)
 
     def as_sent(self, numbers: Sequence[int]) -> list[Any]:
-        records = self.sent.to_dicts() if isinstance(self.sent, pl.DataFrame) else self.sent
-        return [records[number - 1] for number in numbers]
+        if isinstance(self.sent, pl.DataFrame):
+            return [self.sent.row(number - 1, named=True) for number in numbers]
+        return [self.sent[number - 1] for number in numbers]
 
     @cached_property
     def _placed(self) -> pl.DataFrame:
-        if self.frame.is_empty():
-            raise EmptyFile("it has no rows")
-        frame = self.frame if "source_row" in self.frame.columns else self.frame.with_row_index("source_row", 1)
-        typed = [
-            (pl.col(c.name) if c.name in frame.columns else pl.lit(None))
-            .cast(polars_type(c), strict=False)
-            .alias(c.name)
-            for c in self.table.columns
-        ]
-        partition, misplaced = self._placement()
-        rules = [*misplaced.items(), *self.rejections.items(), *self._contract_rules()]
-        reason = pl.coalesce(pl.when(broken).then(pl.lit(name)) for name, broken in rules)
-        return (
-            frame.lazy()
-            .with_columns(typed)
+        frame = self.frame.lazy()
+        present = frozenset(frame.collect_schema())
+        if "source_row" not in present:
+            frame = frame.with_row_index("source_row", 1)
+        partition, misplaced = _placement(self.table, self.only_month)
+        own = (pl.when(broken).then(pl.lit(name)) for name, broken in self.rejections.items())
+        placed = (
+            frame.with_columns(_typed(self.table, present))
             .select(
                 *(column.name for column in self.table.columns),
                 pl.col("source_row").cast(pl.Int32),
-                reason=reason,
+                reason=pl.coalesce(*misplaced, *own, *_contract_reasons(self.table)),
                 partition=partition,
             )
-            .collect(engine="in-memory")
+            # Most files are so small that planning would take longer than the work.
+            .collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
         )
+        if placed.is_empty():
+            raise EmptyFile("it has no rows")
+        return placed
 
-    def _placement(self) -> tuple[pl.Expr, dict[str, pl.Expr]]:
-        if not self.table.monthly or not self.table.date_column:
-            return pl.lit(WHOLE), {}
-        month = pl.col(self.table.date_column).dt.strftime("%Y-%m")
-        if self.only_month:
-            return pl.lit(self.only_month), {"outside_requested_month": month != self.only_month}
-        in_calendar = month.is_between(pl.lit(FIRST_MONTH), pl.lit("2100-12"))
-        placed = pl.when(in_calendar).then(month)
-        return placed.fill_null(placed.min()).fill_null(FIRST_MONTH), {"outside_calendar": ~in_calendar}
 
-    def _contract_rules(self) -> list[tuple[str, pl.Expr]]:
-        columns = self.table.columns
-        missing = [(f"missing_{c.name}", pl.col(c.name).is_null()) for c in columns if c.required]
-        ranges = [
-            (f"{c.name}_out_of_range", ~pl.col(c.name).cast(pl.Float64).is_between(*c.between))
-            for c in columns
-            if c.between
-        ]
-        return missing + ranges
+@cache
+def _typed(table: Table, present: frozenset[str]) -> list[pl.Expr]:
+    return [
+        (pl.col(c.name) if c.name in present else pl.lit(None)).cast(polars_type(c), strict=False).alias(c.name)
+        for c in table.columns
+    ]
+
+
+@cache
+def _placement(table: Table, only_month: str | None) -> tuple[pl.Expr, list[pl.Expr]]:
+    """A row's partition, and the reason for a row that is in none."""
+    if not table.monthly or not table.date_column:
+        return pl.lit(WHOLE), []
+    day = pl.col(table.date_column)
+    if only_month:
+        inside = day.is_between(first_day(only_month), first_day(shift(only_month, 1)), closed="left")
+        return pl.lit(only_month), [pl.when(~inside).then(pl.lit("outside_requested_month"))]
+    inside = day.is_between(first_day(FIRST_MONTH), _LAST_DAY)
+    placed = pl.when(inside).then(day)
+    month = placed.fill_null(placed.min()).dt.strftime("%Y-%m").fill_null(FIRST_MONTH)
+    return month, [pl.when(~inside).then(pl.lit("outside_calendar"))]
+
+
+@cache
+def _contract_reasons(table: Table) -> list[pl.Expr]:
+    missing = {f"missing_{c.name}": pl.col(c.name).is_null() for c in table.columns if c.required}
+    ranges = {
+        f"{c.name}_out_of_range": ~pl.col(c.name).cast(pl.Float64).is_between(*c.between)
+        for c in table.columns
+        if c.between
+    }
+    return [pl.when(broken).then(pl.lit(name)) for name, broken in (missing | ranges).items()]
 
 
 def new_york_hour(hour_start: pl.Expr) -> dict[str, pl.Expr]:

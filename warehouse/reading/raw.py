@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any, Literal
 from uuid import uuid4
 
@@ -22,6 +23,8 @@ Form = Literal["parquet", "json", "xml", "table", "shapefile"]
 MAX_DOCUMENT_BYTES = 256 * 2**20
 _MAX_NESTING = 3
 _CHUNK = 2**20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LITTER = re.compile(r"(^|/)(\.|Metadata_|Thumbs\.db$|desktop\.ini$)[^/]*$|Metadata\.csv$")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class RawFile:
                     return self._first_sheet(path)
                 elif magic == b"PK\x03\x04" and not _holds(path, ".shp"):
                     with zipfile.ZipFile(path) as archive:
-                        members = _data_members(archive)
+                        members = data_members(archive)
                         if len(members) != 1:
                             raise UnusableFile(f"it is a zip of {len(members)} data files: unpack it first")
                         path = self.unpack(archive.open(members[0]))
@@ -67,14 +70,18 @@ class RawFile:
             start = text.read(2000).lstrip().lower()
         if not start:
             raise EmptyFile("it is empty")
-        if "<html" in start or start.startswith("<!doctype html"):
+        if start[0] == "<" and ("<html" in start or start.startswith("<!doctype html")):
             raise UnusableFile(f"it is a web page, not data: {_title(start)}")
         return "json" if start[0] in "[{" else "xml" if start[0] == "<" else "table"
 
     @cached_property
     def _encoding(self) -> str:
-        sample = _head(self.content, _CHUNK)
-        match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # Stripped, so that it does not end inside a character.
+        sample = _head(self.content, _CHUNK).rstrip(bytes(range(128, 256)))
+        # The first encoding that fits wins: scoring them as prose would take a table in UTF-8 for cp1252.
+        match = charset_normalizer.from_bytes(
+            sample, steps=1, chunk_size=1, threshold=1, cp_isolation=_ENCODINGS
+        ).best()
         if match is None:
             raise UnusableFile("it is neither text nor Parquet")
         return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
@@ -83,8 +90,7 @@ class RawFile:
         return self.content.open(encoding=self._encoding, errors="replace")
 
     def text(self) -> str:
-        if self.content.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise UnusableFile(f"it is over {MAX_DOCUMENT_BYTES // 2**20} MB, the limit for JSON and XML")
+        limit_document(self.content.stat().st_size)
         with self.open_text() as text:
             return text.read()
 
@@ -98,7 +104,7 @@ class RawFile:
         """Each data file of a zip that bundles several; nothing for any other file."""
         if _head(self.path, 4) == b"PK\x03\x04":
             with _unpacking(), zipfile.ZipFile(self.path) as archive:
-                members = _data_members(archive)
+                members = data_members(archive)
                 if len(members) > 1 and not _holds(self.path, ".shp") and not _holds(self.path, "xl/workbook.xml"):
                     self._limit(sum(archive.getinfo(name).file_size for name in members))
                     yield from ((name, self.unpack(archive.open(name))) for name in members)
@@ -121,6 +127,10 @@ class RawFile:
     def _first_sheet(self, workbook: Path) -> Path:
         import fastexcel
 
+        if zipfile.is_zipfile(workbook):
+            with zipfile.ZipFile(workbook) as archive:
+                limit_document(sum(item.file_size for item in archive.infolist()))
+        limit_document(workbook.stat().st_size)
         try:
             sheet = fastexcel.read_excel(workbook.read_bytes()).load_sheet(0, header_row=None, dtypes="string")
         except fastexcel.FastExcelError as error:
@@ -138,6 +148,11 @@ def _unpacking() -> Iterator[None]:
         raise UnusableFile(f"it cannot be unpacked: cut short, damaged or locked ({error})") from None
 
 
+def limit_document(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise UnusableFile(f"it is over {MAX_DOCUMENT_BYTES // 2**20} MB unpacked, the limit for all but trip files")
+
+
 def _head(path: Path, size: int) -> bytes:
     with path.open("rb") as file:
         return file.read(size)
@@ -148,10 +163,9 @@ def _holds(path: Path, ending: str) -> bool:
         return any(name.lower().endswith(ending) for name in archive.namelist())
 
 
-def _data_members(archive: zipfile.ZipFile) -> list[str]:
-    """Leaves out folders, what macOS adds, and the World Bank's notes."""
-    files = [item.filename for item in archive.infolist() if not item.is_dir()]
-    return [name for name in files if not PurePosixPath(name).name.startswith((".", "Metadata_"))]
+def data_members(archive: zipfile.ZipFile) -> list[str]:
+    """Leaves out folders, what macOS and Windows add, and the World Bank's notes."""
+    return [item.filename for item in archive.infolist() if not item.is_dir() and not _LITTER.search(item.filename)]
 
 
 def _title(page: str) -> str:

@@ -1,5 +1,7 @@
 """Numbers and times from text. How a column is spelled is settled by all of its values, never guessed."""
 
+import math
+
 import polars as pl
 
 from warehouse.errors import UnusableFile
@@ -16,44 +18,60 @@ _DATES = (
     "%B %d %Y",
     "%Y %b %d",
 )
+_YEAR_100_MICROSECONDS = -59_011_459_200 * 10**6
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
-_STAMP = r"^(?<day>.*?)(?:[ T,]+(?<clock>\d{1,2}:\d{2}[\d:.]*(?: ?[AaPp][Mm])?))? ?(?<zone>Z|UTC|[+-]\d{2}:\d{2}|[+-]\d{4})?$"
+_STAMP = (
+    r"^(?<day>.*?)(?:[ T,]+(?<clock>\d{1,2}:\d{2}[\d:.]*(?:\s?[AaPp][Mm])?))?"
+    r" ?(?<zone>Z|UTC|[+-]\d{2}:\d{2}|[+-]\d{4})?$"
+)
 
 
-def blank_to_null(text: pl.Series) -> pl.Series:
-    return text.set(text.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
+def is_blank(text: pl.Expr) -> pl.Expr:
+    return text.is_null() | text.str.to_lowercase().is_in(_BLANKS)
+
+
+def value_rules(value: str, text: str) -> dict[str, pl.Expr]:
+    """Rejections that tell a value which was left out from one which cannot be read."""
+    return {"missing_value": is_blank(pl.col(text)), "unreadable_value": pl.col(value).is_null()}
 
 
 def numbers(text: pl.Series, *, whole: bool = False, separator: str = ",") -> pl.Series:
     """NULL where a value cannot be read. In a `whole` column, 1,824 and 1.824 can only be thousands."""
+    parsed = text.cast(pl.Int64 if whole else pl.Float64, strict=False).cast(pl.Float64)
+    if parsed.null_count() == text.null_count() and math.isfinite(parsed.sum()):
+        return parsed
+    text = _without_blanks(text)
+    bare = text.str.replace_all("[$€%]", "").str.strip_chars().str.replace("\u2212", "-")
+    bare = bare.str.replace(r"^\((.+)\)$", "-$1")
+    bare = _without(bare, r"[\s']", where=r"^-?\d{1,3}([\s']\d{3})+([.,]\d*)?$")
     if whole:
-        grouped = text.str.contains(r"^[1-9]\d{0,2}([.,]\d{3})+$").fill_null(False)
-        text = text.str.replace_all("[.,]", "").zip_with(grouped, text)
-    parsed = text.cast(pl.Float64, strict=False)
-    if parsed.null_count() > text.null_count():
-        text = blank_to_null(text).str.replace_all(r"[\s$€%']", "").str.replace("\u2212", "-")
-        text = text.str.replace(r"^\((.+)\)$", "-$1")
-        if _has_decimal_commas(text, separator):
-            text = text.str.replace_all(r"\.(\d{3})\b", "$1").str.replace(",", ".")
-        parsed = text.str.replace_all(r",(\d{3})\b", "$1").cast(pl.Float64, strict=False)
-        _refuse_if_mostly_unreadable(text, parsed, "numbers")
+        bare = _without(bare, "[.,]", where=r"^[1-9]\d{0,2}([.,]\d{3})+$")
+    by_point, by_comma = _decimals(bare), _decimals(bare.str.replace_many([",", "."], [".", ","]))
+    if _has_decimal_commas(text, by_point, by_comma, separator):
+        by_point, by_comma = by_comma, by_point
+    parsed = by_point.zip_with(by_point.is_not_null(), by_comma)
+    _refuse_if_mostly_unreadable(text, parsed, "numbers")
+    return parsed
+
+
+def _decimals(text: pl.Series) -> pl.Series:
+    """Read with a decimal point, and commas only between thousands."""
+    parsed = _without(text, ",", where=r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$").cast(pl.Float64, strict=False)
     return parsed.set(~parsed.is_finite().fill_null(True), None)
 
 
-def _has_decimal_commas(text: pl.Series, separator: str) -> bool:
-    with_comma = text.filter(text.str.contains(r"\d,\d|^-?,\d"))
-    if with_comma.is_empty():
+def _has_decimal_commas(text: pl.Series, by_point: pl.Series, by_comma: pl.Series, separator: str) -> bool:
+    """The values that can be read in one way only speak for those, such as 1,234, that can be read in both."""
+    doubtful = text.filter(by_point != by_comma)
+    points, commas = _reads_more(by_point, by_comma), _reads_more(by_comma, by_point)
+    if doubtful.is_empty() or points != commas:
+        return commas
+    if not commas and not doubtful.str.contains(",").any():
         return False
-    may_be_thousands = with_comma.str.contains(r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
-    has_decimal_points = text.str.contains(r"\.(\d{1,2}|\d{4,})$|^-?0?\.|,.*\.").any()
-    if not may_be_thousands.all():
-        return True
-    if has_decimal_points or with_comma.str.contains(",.*,").any():
-        return False
-    if separator == ";":
+    if not commas and separator == ";":
         return True
     raise UnusableFile(
-        f"in the column {text.name}, {with_comma[0]} may have a decimal comma or a thousands mark; "
+        f"in the column {text.name}, {doubtful[0]} may have a decimal mark or a thousands mark; "
         "save it with decimal points and without thousands marks"
     )
 
@@ -77,7 +95,7 @@ def wall_clock(text: pl.Series) -> pl.Series:
 def instants(text: pl.Series) -> pl.Series:
     """Times with an offset, in UTC."""
     parsed = text.str.to_datetime("%Y-%m-%dT%H:%M:%S%#z", time_unit="us", time_zone="UTC", strict=False)
-    if parsed.null_count() == text.null_count():
+    if parsed.null_count() == text.null_count() and _plausible_years(parsed):
         return parsed
     local, offset = stamps(text)
     if local.count() and not offset.count():
@@ -87,7 +105,7 @@ def instants(text: pl.Series) -> pl.Series:
 
 def stamps(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The time as written, and its offset from UTC where it has one."""
-    text = blank_to_null(text)
+    text = _without_blanks(text)
     parts = text.str.extract_groups(_STAMP).struct.unnest()
     # Without a clock, the year of 15-01-2024 looks like an offset.
     parts = parts.with_columns(
@@ -110,25 +128,36 @@ def _days(spelled: pl.Series) -> pl.Series:
     text = text.str.replace(r"^(\d{1,2}[/.-]\w{1,3}[/.-])(9\d)$", "${1}19$2")
     numeric = text.str.extract(r"^(\d{1,2}[/.-]\d{1,2}[/.-]\d{4})$").str.replace_all("[.-]", "/")
     day_first, month_first = (numeric.str.to_date(form, strict=False) for form in ("%d/%m/%Y", "%m/%d/%Y"))
-    dotted = text.str.contains(r"^\d+\.").all()
-    unsettled = day_first.count() == month_first.count() or (
-        (day_first.is_null() & month_first.is_not_null()).any()
-        and (month_first.is_null() & day_first.is_not_null()).any()
-    )
+    days, months = _reads_more(day_first, month_first), _reads_more(month_first, day_first)
+    # Only those who put the day first write dates with dots.
+    days = days or (not months and bool(text.filter(numeric.is_not_null()).str.contains(r"^\d+\.").all()))
     differing = spelled.filter(day_first.ne_missing(month_first))
-    if unsettled and not dotted and not differing.is_empty():
+    if days == months and not differing.is_empty():
         raise UnusableFile(
             f"in the column {spelled.name}, {differing.min()!s} may be day first or month first; "
             "save the dates as YYYY-MM-DD"
         )
-    chosen = day_first if dotted or day_first.count() > month_first.count() else month_first
+    chosen = day_first if days else month_first
     named = text.zip_with(numeric.is_null(), numeric.clear(len(numeric)))
     return pl.select(pl.coalesce(chosen, *(named.str.to_date(form, strict=False) for form in _DATES))).to_series()
 
 
+def _without(text: pl.Series, marks: str, *, where: str) -> pl.Series:
+    return text.str.replace_all(marks, "").zip_with(text.str.contains(where).fill_null(False), text)
+
+
+def _without_blanks(text: pl.Series) -> pl.Series:
+    return pl.select(pl.when(~is_blank(pl.lit(text))).then(text)).to_series().alias(text.name)
+
+
+def _reads_more(one: pl.Series, other: pl.Series) -> bool:
+    return (one.is_not_null() & other.is_null()).any()
+
+
 def _plausible_years(parsed: pl.Series) -> bool:
     """%Y also takes the 15 of 15-01-24."""
-    return not (parsed.dt.year() < 100).any()
+    earliest = parsed.to_physical().min()
+    return not isinstance(earliest, int) or earliest >= _YEAR_100_MICROSECONDS
 
 
 def _refuse_if_mostly_unreadable(text: pl.Series, parsed: pl.Series, kind: str) -> None:

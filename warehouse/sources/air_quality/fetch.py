@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
-from warehouse.contracts import Table
+from warehouse.contracts import WHOLE, Table
 from warehouse.errors import SourceError
 from warehouse.fetching.client import Answer, Client, refusal
 from warehouse.fetching.requests import Reply, Request
@@ -61,14 +61,17 @@ def _stations(settings: AirSettings, area: str, client: Client) -> list[Reply]:
 
 def _sensors(bronze: Bronze, request: str, start: datetime, end: datetime) -> Iterator[tuple[int, int]]:
     """The listed sensors that may have readings in this time."""
-    for page in bronze.last_replies().get(request, []):
-        for station in [] if page.problem else json.loads(bronze.home.read(page.file))["results"]:
+    # The list in use, which outlasts a reply that was refused.
+    for page in bronze.holdings(STATIONS).files(WHOLE):
+        for station in json.loads(bronze.home.read(page.file))["results"] if page.request == request else []:
             first, last = ((station.get(key) or {}).get("utc") for key in ("datetimeFirst", "datetimeLast"))
             # A station that reported lately, as of the list, may have gone on since.
             silent = last and datetime.fromisoformat(last) < min(start, datetime.fromisoformat(page.at) - _REVISED_FOR)
             if not silent and not (first and datetime.fromisoformat(first) > end):
                 sensors = station.get("sensors") or []
-                yield from ((station["id"], s["id"]) for s in sensors if s["parameter"]["name"] in POLLUTANTS)
+                yield from (
+                    (station["id"], s["id"]) for s in sensors if (s.get("parameter") or {}).get("name") in POLLUTANTS
+                )
 
 
 def _hours(

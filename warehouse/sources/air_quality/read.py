@@ -80,16 +80,15 @@ def results(reply: Any) -> list[dict[str, Any]]:
 
 def _from_table(file: RawFile) -> Rows:
     table = find_table(file, _is_header, "location_id, datetime, parameter, units and value")
-    found = {
-        ours: next((plain_name(name) for name in names if plain_name(name) in table.columns), None)
-        for ours, names in _COLUMNS.items()
-    }
+    found = {ours: table.first_of(*names) for ours, names in _COLUMNS.items()}
     require_columns((), [_COLUMNS[ours][0] for ours in _REQUIRED if not found[ours]])
-    sent = table.read()
-    text = sent.select(pl.lit(None, pl.String).alias(k) if v is None else pl.col(v).alias(k) for k, v in found.items())
-    # The archive appends the id to the station's name.
-    text = text.with_columns(pl.col("station_name").str.strip_suffix("-" + pl.col("location_id")))
-    return readings(text, sent, table.separator, [name for plain, name in table.columns.items() if plain not in _KNOWN])
+    nothing = table.rows.to_series().clear(table.rows.height)
+    text = {ours: table[plain] if plain else nothing for ours, plain in found.items()}
+    if found["period_end"] == "datetime":
+        # The archive appends the id to the station's name.
+        text["station_name"] = text["station_name"].str.replace(r"-\d+$", "")
+    new = [name for plain, name in table.columns.items() if plain not in _KNOWN]
+    return readings(text, table.rows, table.separator, new)
 
 
 def _is_header(names: Collection[str]) -> bool:
@@ -109,7 +108,7 @@ def _measurements(records: list[dict[str, Any]], file: RawFile) -> Rows:
         sensor_id=pl.lit(sensor),
         location_id=pl.lit(_id_of(file, "location"), pl.String),
     )
-    return readings(text, records, ",", unknown_keys(records, _KNOWN_KEYS), file.context.get("month"))
+    return readings(text.to_dict(), records, ",", unknown_keys(records, _KNOWN_KEYS), file.context.get("month"))
 
 
 def _stations(records: list[dict[str, Any]]) -> Rows:

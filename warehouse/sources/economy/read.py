@@ -13,15 +13,20 @@ from warehouse.sources.economy import ecb, world_bank
 
 def parse(file: RawFile, settings: Settings) -> Rows:
     if file.form == "json":
-        return world_bank.from_json(file.json())
+        reply = file.json()
+        is_sdmx = isinstance(reply, dict) and "dataSets" in reply
+        return ecb.from_sdmx_json(reply) if is_sdmx else world_bank.from_json(reply)
     if file.form == "xml":
         root = xml_root(file)
-        return ecb.from_xml(root) if root.tag.endswith("Envelope") else world_bank.from_xml(root)
+        if root.find(".//{*}DataSet") is not None:
+            return ecb.from_sdmx_xml(root)
+        return ecb.from_eurofxref(root) if root.tag.endswith("Envelope") else world_bank.from_xml(root)
     if file.form != "table":
         raise UnusableFile(f"it is {file.form}; the ECB's and the World Bank's CSV, JSON, XML and Excel files are read")
     table = find_table(file, _is_header, "a date and a dollar rate, or country codes and years")
-    return world_bank.from_table(table) if "countrycode" in table.columns else ecb.from_table(table)
+    return world_bank.from_table(table) if table.first_of(*world_bank.COUNTRY_CODE) else ecb.from_table(table)
 
 
 def _is_header(names: Collection[str]) -> bool:
-    return len(names) > 1 and any(name in names for name in ("date", "timeperiod", "obsvalue", "countrycode"))
+    marks = ("date", "timeperiod", "obsvalue", ecb.OLD_PORTAL, *world_bank.COUNTRY_CODE)
+    return len(names) > 1 and any(mark in names for mark in marks)

@@ -12,6 +12,7 @@ from warehouse.fetching.requests import Reply, Request
 from warehouse.months import current_month, shift
 from warehouse.sources.nyc_taxi.contract import REPORT, SHAPES, TRIPS, ZONES, TaxiSettings
 from warehouse.storage.bronze import Bronze
+from warehouse.storage.receipts import verdicts
 
 _RECENT_MONTHS = 6
 _LONGEST_LAG_MONTHS = 12
@@ -61,6 +62,7 @@ def _trips_url(settings: TaxiSettings, service: str, month: str) -> str:
 
 
 def _send(bronze: Bronze, request: str, url: str, client: Client) -> list[Reply]:
-    # A file that was refused may have been damaged on its way, so its ETag is not trusted.
-    known = [file.etag for file in bronze.last_replies().get(request, []) if not file.problem]
+    # A file that was refused or proved unreadable may have been damaged on its way, so its ETag is not trusted.
+    damaged = {sha256 for sha256, decision in verdicts(bronze.batches()).items() if decision.verdict == "unreadable"}
+    known = [f.etag for f in bronze.last_replies().get(request, []) if not f.problem and f.sha256 not in damaged]
     return download(client, url, known[0] if known else None)

@@ -9,7 +9,7 @@ from warehouse.reading.tables import plain_name
 
 # Our name for each input of the rules, and the names that TLC has given it.
 NAMES = {
-    "vendor": ("VendorID", "vendor_name", "hvfhs_license_num", "dispatching_base_num"),
+    "vendor": ("VendorID", "vendor_name", "hvfhs_license_num", "Dispatching_base_number", "dispatching_base_num"),
     "pickup_at": (
         "tpep_pickup_datetime",
         "lpep_pickup_datetime",
@@ -54,16 +54,18 @@ _UNUSED = re.findall(
     r"\w+",
     """RatecodeID rate_code store_and_fwd_flag store_and_forward extra surcharge mta_tax ehail_fee trip_type
     improvement_surcharge Start_Lon Start_Lat End_Lon End_Lat pickup_longitude pickup_latitude dropoff_longitude
-    dropoff_latitude __index_level_0__ SR_Flag Affiliated_base_number originating_base_num request_datetime
+    dropoff_latitude SR_Flag Affiliated_base_number originating_base_num request_datetime
     on_scene_datetime trip_time driver_pay shared_request_flag shared_match_flag access_a_ride_flag
     wav_request_flag wav_match_flag""",
 )
-KNOWN = {plain_name(name) for names in (*NAMES.values(), _UNUSED) for name in names}
+# What pandas calls the row numbers that it adds.
+ROW_NUMBERS = ("__index_level_0__", "Unnamed: 0")
+KNOWN = {plain_name(name) for names in (*NAMES.values(), _UNUSED, ROW_NUMBERS) for name in names}
 _MARKS = {
     "yellow": {"tpeppickupdatetime", "tpepdropoffdatetime", "trippickupdatetime", "vendorname"},
-    "green": {"lpeppickupdatetime", "lpepdropoffdatetime"},
+    "green": {"lpeppickupdatetime", "lpepdropoffdatetime", "ehailfee", "triptype"},
     "fhvhv": {"hvfhslicensenum", "basepassengerfare"},
-    "fhv": {"dispatchingbasenum", "affiliatedbasenumber"},
+    "fhv": {"dispatchingbasenum", "dispatchingbasenumber", "affiliatedbasenumber"},
 }
 _METERED = ("pickup_at", "dropoff_at", "distance_miles", "fare_usd", "tip_usd")
 _ZONES = ("pickup_zone_id", "dropoff_zone_id")
@@ -94,6 +96,9 @@ def layout_of(names: Collection[str], service: str) -> Layout:
     if service == "fhv":
         # Its first years had a pickup time and one zone, nothing else.
         required = ("pickup_at",) if "pickupdate" in written else ("pickup_at", "dropoff_at", *_ZONES)
+    elif service == "fhvhv" and "srflag" in written:
+        # As CSV it had fhv's columns, without distance or money.
+        required = ("pickup_at", "dropoff_at", *_ZONES)
     else:
         total = FHVHV_CHARGES[:2] if service == "fhvhv" else ("total_usd",)
         required = (*_METERED, *total, *(() if _COORDINATES & written.keys() else _ZONES))

@@ -8,23 +8,21 @@ import polars as pl
 
 from warehouse.errors import UnusableFile
 from warehouse.reading.contents import Rows
-from warehouse.reading.raw import RawFile
+from warehouse.reading.raw import RawFile, data_members
 from warehouse.reading.tables import TextTable, plain_name, require_columns
 from warehouse.reading.values import dates, numbers
 from warehouse.sources.nyc_taxi.contract import REPORT, SHAPES, ZONES
 
-_SERVICES = {"yellow": "yellow", "green": "green", "fhv - high volume": "fhvhv"}
+_SERVICES = {"yellow": "yellow", "green": "green", "fhvhighvolume": "fhvhv"}
+_ZONE_COLUMNS = {"locationid": "zone_id", "borough": "borough", "zone": "zone_name", "servicezone": "service_zone"}
 _SIMPLIFY_DEGREES = 0.0003  # about 30 m
 
 
 def zones(table: TextTable) -> Rows:
     require_columns(table.columns, ["LocationID", "Borough", "Zone"])
-    text = table.read()
-    frame = text.rename({"zone": "zone_name", "servicezone": "service_zone"}, strict=False)
-    new = [
-        name for plain, name in table.columns.items() if plain not in ("locationid", "borough", "zone", "servicezone")
-    ]
-    return Rows(ZONES, frame.with_columns(zone_id=numbers(text["locationid"])), text, {}, new)
+    text = {ours: table[plain] for plain, ours in _ZONE_COLUMNS.items() if plain in table.columns}
+    new = [name for plain, name in table.columns.items() if plain not in _ZONE_COLUMNS]
+    return Rows(ZONES, pl.DataFrame(text | {"zone_id": numbers(text["zone_id"])}), table.rows, {}, new)
 
 
 def report(table: TextTable) -> Rows:
@@ -32,16 +30,18 @@ def report(table: TextTable) -> Rows:
         table.columns,
         ["Month/Year", "License Class", "Trips Per Day", "Farebox Per Day", "Avg Minutes Per Trip"],
     )
-    text = table.read()
-    frame = text.select(
-        month_start=dates(text["month/year"].str.replace(r"^(\d{4}-\d\d)$", "$1-01")).dt.month_start(),
-        licence_class="licenseclass",
-        service=pl.col("licenseclass").str.to_lowercase().replace_strict(_SERVICES, default=None),
-        trips_per_day=numbers(text["tripsperday"], whole=True),
-        farebox_per_day_usd=numbers(text["fareboxperday"], whole=True),
-        minutes_per_trip=numbers(text["avgminutespertrip"], separator=";"),
-    )
-    return Rows(REPORT, frame, text, {})
+    # A spreadsheet turns 2025-05 into May-25.
+    month = table["month/year"].str.replace(r"^(\d{4}-\d\d)$", "$1-01").str.replace(r"^(\p{L}{3}-\d\d)$", "01-$1")
+    letters = table["licenseclass"].str.to_lowercase().str.replace_all("[^a-z]", "")
+    columns = {
+        "month_start": dates(month).dt.month_start(),
+        "licence_class": table["licenseclass"],
+        "service": letters.replace_strict(_SERVICES, default=None),
+        "trips_per_day": numbers(table["tripsperday"], whole=True),
+        "farebox_per_day_usd": numbers(table["fareboxperday"], whole=True),
+        "minutes_per_trip": numbers(table["avgminutespertrip"], separator=";"),
+    }
+    return Rows(REPORT, pl.DataFrame(columns), table.rows, {})
 
 
 def shapes(file: RawFile) -> Rows:
@@ -50,7 +50,11 @@ def shapes(file: RawFile) -> Rows:
     import shapely
 
     with zipfile.ZipFile(file.content) as archive:
-        members = {name.lower().rpartition(".")[2]: name for name in archive.namelist() if "__MACOSX" not in name}
+        names = data_members(archive)
+        stems = [name[:-4] for name in names if name.lower().endswith(".shp")]
+        if len(stems) != 1:
+            raise UnusableFile(f"it is a zip of {len(stems)} shapefiles: zip the one with the zones")
+        members = {name[-3:].lower(): name for name in names if name[:-4] == stems[0]}
         if missing := [ending for ending in ("dbf", "prj") if ending not in members]:
             raise UnusableFile(f"the shapefile lacks its .{missing[0]} file")
         parts = {ending: file.unpack(archive.open(members[ending])).read_bytes() for ending in ("shp", "dbf", "prj")}
@@ -61,6 +65,8 @@ def shapes(file: RawFile) -> Rows:
         outlines = [shapely.geometry.shape(shape) for shape in reader.shapes()]
     except (shapefile.ShapefileException, pyproj.exceptions.ProjError, struct.error, ValueError) as error:
         raise UnusableFile(f"its shapefile is damaged ({error})") from None
+    # A shapefile's names have ten letters, so NYC Open Data's location_id lost its last.
+    records = [{"locationid": record["locationi"]} | record if "locationi" in record else record for record in records]
     require_columns(records[0] if records else (), ["LocationID"])
     ids = [record["locationid"] for record in records]
     rows = []

@@ -1,6 +1,7 @@
 """Streams a trip file of any size through the rules, a bounded batch at a time."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -17,13 +18,15 @@ from warehouse.reading.raw import RawFile
 from warehouse.reading.tables import TextTable
 from warehouse.reading.values import numbers, wall_clock
 from warehouse.sources.nyc_taxi.contract import TRIPS, TaxiSettings
-from warehouse.sources.nyc_taxi.layouts import NAMES, Layout, layout_of, service_of
+from warehouse.sources.nyc_taxi.layouts import NAMES, ROW_NUMBERS, Layout, layout_of, service_of
 from warehouse.sources.nyc_taxi.rules import clean
 
 BATCH_ROWS = 2**20
-# In a file whose name gives no month, a month with a smaller share of the rows is stray rows.
+# In a file whose name gives no month, a month's rows are strays if they are so few and on so few days.
 _LEAST_SHARE = 0.02
-_PAYMENT_WORDS = {"cre": 1, "crd": 1, "cas": 2, "csh": 2, "no ": 3, "noc": 3, "dis": 4, "unk": 5}
+_LEAST_DAYS = 25
+_MONTH_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_](0[1-9]|1[0-2])(?![-_]?\d\d(?!\d))(?!\d)")
+_PAYMENT_WORDS = {"cr": 1, "ca": 2, "cs": 2, "no": 3, "di": 4, "un": 5}
 _WHOLE = ("pickup_zone_id", "dropoff_zone_id", "passenger_count")
 _ROW = "source_row"
 
@@ -33,8 +36,9 @@ class TripFile:
 
     def __init__(self, file: RawFile, limits: TaxiSettings, text: TextTable | None = None) -> None:
         self._file, self._limits, self._text = file, limits, text
-        named = re.search(r"(?<!\d)(20\d\d)[-_](0[1-9]|1[0-2])(?![-_]?\d\d(?!\d))(?!\d)", file.name)
-        self._named_month = f"{named[1]}-{named[2]}" if named else None
+        named = {"-".join(month) for month in _MONTH_IN_NAME.findall(file.name)}
+        self._named_month = named.pop() if len(named) == 1 else None
+        self._examples: dict[str, pl.Series] = {}
         self.part = service_of((), file.name) or ""
         with self._blame():
             names = list(text.columns.values()) if text else list(pl.read_parquet_schema(file.content))
@@ -49,13 +53,16 @@ class TripFile:
             days = pl.concat(
                 self._input(raw, "pickup_at").dt.date().value_counts() for raw in self._slices("pickup_at")
             )
-            counts: dict[str, int] = {}
+            counts: Counter[str] = Counter()
+            days_in: defaultdict[str, set[date]] = defaultdict(set)
             for day, count in days.iter_rows():
                 month = month_of(day) if isinstance(day, date) else ""
-                counts[month] = counts.get(month, 0) + count
-            months = self._months(counts)
+                counts[month] += count
+                days_in[month].add(day)
+            least = counts.total() * _LEAST_SHARE
+            months = self._months([m for m in counts if counts[m] >= least or len(days_in[m]) >= _LEAST_DAYS])
             strays = sum(count for month, count in counts.items() if month not in months)
-            return {month: counts.get(month, 0) + strays * (month == months[0]) for month in months}
+            return {month: counts[month] + strays * (month == months[0]) for month in months}
 
     def batches(self, partition: str) -> Iterator[pl.DataFrame]:
         months = [self._named_month] if self._named_month else list(self.index())
@@ -81,19 +88,15 @@ class TripFile:
                 yield clean(inputs, self.part, partition, self._limits).collect(engine="in-memory")
 
     def as_sent(self, numbers: Sequence[int]) -> list[Any]:
-        scan = pl.scan_parquet(
-            self._parquet, glob=False, hive_partitioning=False, row_index_name=_ROW, row_index_offset=1
-        )
+        scan = self._scan().with_row_index(_ROW, 1)
         found = {row.pop(_ROW): row for row in scan.filter(pl.col(_ROW).is_in(numbers)).collect().to_dicts()}
         return [found[number] for number in numbers]
 
-    def _months(self, counts: dict[str, int]) -> list[str]:
-        total, latest = sum(counts.values()), month_of(self._file.arrived_at.date())
-        filled = sorted(
-            m for m, count in counts.items() if FIRST_MONTH <= m <= latest and count >= total * _LEAST_SHARE
-        )
+    def _months(self, with_trips: list[str]) -> list[str]:
+        latest = month_of(self._file.arrived_at.date())
+        filled = sorted(month for month in with_trips if FIRST_MONTH <= month <= latest)
         if not filled:
-            raise UnusableFile(f"it has no pickups from {FIRST_MONTH} to {latest}")
+            raise UnusableFile(f"it has no month of pickups from {FIRST_MONTH} to {latest}")
         if self._named_month and self._named_month not in filled:
             raise UnusableFile(f"its name says {self._named_month}, but its trips are from {', '.join(filled)}")
         return [self._named_month] if self._named_month else filled
@@ -108,14 +111,19 @@ class TripFile:
         return hashes.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
 
     def _slices(self, *inputs: str) -> Iterator[pl.DataFrame]:
-        scan = pl.scan_parquet(self._parquet, glob=False, hive_partitioning=False)
-        height = scan.select(pl.len()).collect().item()
-        if not height:
+        if not self._height:
             raise EmptyFile("it has no rows")
         # A row number that pandas added would make every row unique.
-        wanted = [pl.col(self._layout.columns[name]) for name in inputs] or [pl.exclude("__index_level_0__", _ROW)]
-        for start in range(0, height, BATCH_ROWS):
-            yield scan.select(wanted).slice(start, BATCH_ROWS).collect()
+        wanted = [pl.col(self._layout.columns[name]) for name in inputs] or [pl.exclude(*ROW_NUMBERS, _ROW)]
+        for start in range(0, self._height, BATCH_ROWS):
+            yield self._scan().select(wanted).slice(start, BATCH_ROWS).collect()
+
+    def _scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self._parquet, glob=False, hive_partitioning=False)
+
+    @cached_property
+    def _height(self) -> int:
+        return int(self._scan().select(pl.len()).collect().item())
 
     @cached_property
     def _parquet(self) -> list[Path]:
@@ -125,30 +133,42 @@ class TripFile:
         paths = []
         for block in self._text.blocks():
             paths.append(self._file.spare_path())
-            block.rename(self._text.columns).write_parquet(paths[-1], compression="lz4")
+            block.write_parquet(paths[-1], compression="lz4")
         return paths
 
     def _input(self, raw: pl.DataFrame, name: str) -> pl.Series:
         column = raw[self._layout.columns[name]]
         is_text = column.dtype in (pl.String, pl.Categorical)
         if name.endswith("_at"):
-            column = wall_clock(column.cast(pl.String)) if is_text else _local_times(column)
+            column = wall_clock(self._with_examples(column)).head(len(column)) if is_text else _local_times(column)
         elif name == "vendor":
             if column.dtype.is_numeric():
                 column = column.cast(pl.Int32, strict=False)
             column = column.cast(pl.String).str.strip_suffix(".0") if is_text else column.cast(pl.String)
         elif is_text:
-            column = column.cast(pl.String)
             if name == "payment_type":
-                words = column.str.to_lowercase().str.head(3).replace_strict(_PAYMENT_WORDS, default=None)
+                column = column.cast(pl.String)
+                words = column.str.to_lowercase().str.head(2).replace_strict(_PAYMENT_WORDS, default=None)
                 column = column.str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(words)
             else:
-                column = numbers(column, whole=name in _WHOLE, separator=self._text.separator if self._text else ",")
+                separator = self._text.separator if self._text else ","
+                column = numbers(self._with_examples(column), separator=separator).head(len(column))
         elif not (column.dtype.is_numeric() or column.dtype == pl.Null):
             raise UnusableFile(f"the column {column.name} should hold numbers, but its type is {column.dtype}")
         elif not column.dtype.is_integer() or name not in (*_WHOLE, "payment_type"):
             column = column.cast(pl.Float64).fill_nan(None)
         return column.alias(name)
+
+    def _with_examples(self, batch: pl.Series) -> pl.Series:
+        """Followed by values from all over the file, so that 01/02/2024 or 1,234 is read alike in every batch."""
+        if self._text is None or len(batch) == self._height:
+            return batch.cast(pl.String)
+        if batch.name not in self._examples:
+            text = pl.col(batch.name)
+            # Ten characters hold a day, or a number's marks.
+            kinds = self._scan().group_by(text.str.head(10).alias("_kind")).agg(text.first())
+            self._examples[batch.name] = kinds.collect(engine="streaming")[batch.name]
+        return pl.concat([batch, self._examples[batch.name]])
 
     @contextmanager
     def _blame(self) -> Iterator[None]:
