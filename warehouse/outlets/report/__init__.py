@@ -1,0 +1,1 @@
+"""One HTML file with all its charts and data, which opens offline."""

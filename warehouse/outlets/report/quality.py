@@ -1,0 +1,36 @@
+"""The quality tab: the rows behind the release, and the checks as they stand when the report is written."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from warehouse.contracts import WHOLE
+from warehouse.outlets.health import check_results, freshness
+from warehouse.outlets.summary import totals
+from warehouse.storage.lake import Lake
+from warehouse.storage.releases import Release
+
+# What is known of the report itself is about to be out of date.
+_ITSELF = "gold/report"
+
+
+def quality(lake: Lake, release: Release) -> dict[str, Any]:
+    checks = [check for check in check_results(lake) if check.asset != _ITSELF]
+    return {
+        "tables": [
+            {
+                "table": name,
+                **totals(builds),
+                "months": len({build.partition for build in builds} - {WHOLE}),
+                "newest_date": max(filter(None, (build.newest_date for build in builds)), default=None),
+                "balances": all(entry.balances for build in builds for entry in build.ledger),
+                "reasons": sum((Counter(build.reasons) for build in builds), Counter()),
+            }
+            for name, builds in lake.builds_of(release).items()
+        ],
+        "checks_passed": sum(check.passed for check in checks),
+        "checks_failed": [check._asdict() for check in checks if not check.passed],
+        "freshness": [
+            asdict(state) | {"is_fresh": state.is_fresh} for state in freshness(lake) if state.asset != _ITSELF
+        ],
+    }
