@@ -79,7 +79,8 @@ class _Sender:
     def __init__(self, bronze: Bronze, table: Table, client: Client) -> None:
         self._bronze, self._table, self._client = bronze, table, client
         self._guards = bronze.home.settings.guards
-        self._given_up: WarehouseError | None = None
+        # Why no more requests are sent.
+        self._given_up: str | None = None
         self._failures_in_a_row = 0
         self.known = dict(bronze.last_replies())
 
@@ -95,7 +96,7 @@ class _Sender:
         try:
             arrivals = retrying(self._try, request, partition)
         except _Refused as error:
-            # Kept as evidence, once. After that it must not use up the patience for the requests behind it.
+            # Kept as evidence, once. After that it no longer counts, or it would hold up later requests for good.
             if _identities([error.arrival]) == _identities(self.known.get(request.id, [])):
                 return [], error
             self._bronze.keep(error.reply.path, error.arrival)
@@ -110,7 +111,7 @@ class _Sender:
 
     def _try(self, request: Request, partition: str) -> list[Arrival]:
         if self._given_up or self._client.stop.is_set():
-            raise self._given_up or SourceError("the run was stopped")
+            raise SourceDown(self._given_up or "the run was stopped")
         with blaming_the_file():
             replies = request.send(self._client)
         described = [describe(self._bronze, reply, request.id) for reply in replies]
@@ -148,7 +149,7 @@ class _Sender:
     def _failed(self, error: WarehouseError) -> WarehouseError:
         self._failures_in_a_row += 1
         if isinstance(error, SourceDown) or self._failures_in_a_row >= _MOST_FAILURES:
-            self._given_up = self._given_up or error
+            self._given_up = self._given_up or str(error)
         return error
 
     def _can_pass(self, error: BaseException) -> bool:

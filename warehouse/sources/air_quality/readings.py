@@ -17,7 +17,7 @@ _PPM_SENTINEL = 9.999
 
 def _factors() -> dict[str, float]:
     """What brings a value to its pollutant's unit, by "pollutant unit"."""
-    factors = {}
+    factors: dict[str, float] = {}
     for name, pollutant in POLLUTANTS.items():
         per_microgram = _LITRES_PER_MOLE / pollutant.grams_per_mole / 1000 if pollutant.grams_per_mole else 1.0
         factors |= {f"{name} ugm3": per_microgram, f"{name} mgm3": per_microgram * 1000}

@@ -71,7 +71,7 @@ def shapes(file: RawFile) -> Rows:
     ids = [record["locationid"] for record in records]
     rows = []
     for record, projected in zip(records, outlines, strict=True):
-        outline = shapely.transform(projected, to_degrees.transform, interleaved=False)  # type: ignore[call-overload]
+        outline = shapely.transform(projected, to_degrees.transform, interleaved=False)  # type: ignore[arg-type]
         rough = shapely.transform(outline.simplify(_SIMPLIFY_DEGREES), lambda points: points.round(5))
         # One edition gives zones 57, 104 and 105 their namesakes' ids; its OBJECTID has the right ones.
         repeated = ids.count(record["locationid"]) > 1 and record.get("objectid") not in (None, *ids)

@@ -1,5 +1,6 @@
 """Open-Meteo's JSON replies and its CSV and Excel exports, brought to one shape."""
 
+import math
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -43,7 +44,7 @@ def hours_of(file: RawFile) -> Hours:
 def stated(place: dict[str, Any], key: str) -> float:
     value = text_series(key, [place.get(plain_name(key))]).str.replace(",", ".").str.replace("\u2212", "-")
     number = value.cast(pl.Float64, strict=False)[0]
-    if number is None or not abs(number) <= _HOUR.total_seconds() * 24:
+    if number is None or not math.isfinite(number):
         raise UnusableFile(f"it does not say its {key}. In an export, the two lines above the table do: keep them")
     return float(number)
 
@@ -102,8 +103,7 @@ def _in_utc(time: pl.Series, place: dict[str, Any]) -> pl.Series:
         raise UnusableFile(_DAILY)
     if offset.count() < local.count():
         offset = offset.fill_null(pl.duration(seconds=int(stated(place, "utc_offset_seconds"))))
-    # A spreadsheet's times are fractions of a day, which may fall just short of the hour.
-    return (local - offset).dt.round("1s").dt.replace_time_zone("UTC")
+    return (local - offset).dt.replace_time_zone("UTC")
 
 
 def _as_written(time: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -111,7 +111,9 @@ def _as_written(time: pl.Series) -> tuple[pl.Series, pl.Series]:
     if time.count() and time.str.contains(r"^-?\d{9,10}$").all():
         utc = pl.from_epoch(time.cast(pl.Int64)).cast(pl.Datetime("us"))
         return utc, utc - utc
-    return stamps(time)
+    local, offset = stamps(time)
+    # A spreadsheet's times are fractions of a day, which may fall just short of the hour.
+    return local.dt.round("1s"), offset
 
 
 def _steps(times: pl.Series) -> set[timedelta]:
