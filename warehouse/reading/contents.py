@@ -124,10 +124,14 @@ class Rows:
 
 @cache
 def _typed(table: Table, present: frozenset[str]) -> list[pl.Expr]:
-    return [
-        (pl.col(c.name) if c.name in present else pl.lit(None)).cast(polars_type(c), strict=False).alias(c.name)
-        for c in table.columns
-    ]
+    typed = []
+    for column in table.columns:
+        values, kind = pl.col(column.name) if column.name in present else pl.lit(None), polars_type(column)
+        if isinstance(kind, pl.Decimal) and column.name in present:
+            # Polars raises for some numbers that are too large for a decimal, even when told not to.
+            values = pl.when(values.abs() < 10.0 ** (kind.precision - kind.scale) - 1).then(values)
+        typed.append(values.cast(kind, strict=False).alias(column.name))
+    return typed
 
 
 @cache

@@ -85,6 +85,12 @@ def wall_clock(text: pl.Series) -> pl.Series:
     parsed = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
     if parsed.null_count() == text.null_count() and _plausible_years(parsed):
         return parsed
+    # NYC Open Data's spellings, which come by the million. One day past the 12th shows that the month is first.
+    for form in ("%m/%d/%Y %I:%M:%S %p", "%Y %b %d %I:%M:%S %p"):
+        if text.head(10).str.to_datetime(form, strict=False).count():
+            parsed = text.str.to_datetime(form, time_unit="us", strict=False)
+            if parsed.null_count() == text.null_count() and _plausible_years(parsed) and (parsed.dt.day() > 12).any():
+                return parsed
     local, offset = stamps(text)
     if offset.count():
         example = text.filter(offset.is_not_null())[0]

@@ -53,7 +53,7 @@ def test_every_form_gives_the_same_rate(form):
 
 def test_each_rejected_rate_has_its_reason():
     cases = {"0.5": None, "2.5": None, "109.45": "usd_per_eur_out_of_range"}
-    cases |= {"": "missing_value", "N/A": "missing_value", "closed": "unreadable_value"}
+    cases |= {"": "missing_value", "N/A": "missing_value", "closed": "unreadable_value", "10945": "unreadable_value"}
     rows = Read("economy", "Date,USD\n" + "".join(f"2024-01-15,{rate}\n" for rate in cases))
     assert rows.reasons == list(cases.values())
     assert Read("economy", RATES["sdmx csv"]).counts == {"kept": 1, "other_series": 2}

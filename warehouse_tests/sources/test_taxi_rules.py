@@ -80,7 +80,7 @@ def test_distance_is_plausible_over_0_and_up_to_200_miles_and_80_mph():
 
 @pytest.mark.parametrize("name", ["fare", "tip", "total"])
 def test_each_amount_is_plausible_within_2000_dollars_either_way(name):
-    rows = read(*(trip(**{f"{name}_amount": usd}) for usd in (2000.0, 2000.01, -2000.0, -2000.01, 1e12, float("nan"))))
+    rows = read(*(trip(**{f"{name}_amount": usd}) for usd in (2000.0, 2000.01, -2000.0, -2000.01, 5e10, float("nan"))))
     assert rows[f"is_{name}_plausible"] == [True, False, True, False, False, False]
     assert all(all(rows[f"is_{other}_plausible"]) for other in {"fare", "tip", "total"} - {name})
 

@@ -46,6 +46,8 @@ def from_table(table: TextTable) -> Rows:
 
 def from_eurofxref(root: Element) -> Rows:
     days = root.findall(".//{*}Cube[@time]")
+    if not days:
+        raise EmptyFile("it has no rates")
     rates = [next((rate.get("rate") for rate in day if rate.get("currency") == "USD"), None) for day in days]
     sent = pl.DataFrame([text_series("time", [day.get("time") for day in days]), text_series("USD", rates)])
     return _rates(sent, sent["time"], sent["USD"])
@@ -55,7 +57,7 @@ def from_sdmx_xml(root: Element) -> Rows:
     """The generic form has an element for each field, the compact form an attribute."""
     found = []
     for series in root.iterfind(".//{*}Series"):
-        key = series.attrib | {value.attrib["id"]: value.attrib["value"] for value in series.iterfind("*/{*}Value")}
+        key = series.attrib | {v.get("id", ""): v.get("value", "") for v in series.iterfind("*/{*}Value")}
         name = ".".join(key.get(dimension, "") for dimension in _DIMENSIONS)
         for observation in series.iterfind("{*}Obs"):
             fields = observation.attrib | {field.tag.rpartition("}")[2]: field.get("value") for field in observation}

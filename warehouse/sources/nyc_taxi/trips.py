@@ -18,7 +18,7 @@ from warehouse.reading.raw import RawFile
 from warehouse.reading.tables import TextTable
 from warehouse.reading.values import numbers, wall_clock
 from warehouse.sources.nyc_taxi.contract import TRIPS, TaxiSettings
-from warehouse.sources.nyc_taxi.layouts import NAMES, ROW_NUMBERS, Layout, layout_of, service_of
+from warehouse.sources.nyc_taxi.layouts import FHVHV_CHARGES, NAMES, ROW_NUMBERS, Layout, layout_of, service_of
 from warehouse.sources.nyc_taxi.rules import clean
 
 BATCH_ROWS = 2**20
@@ -28,6 +28,8 @@ _LEAST_DAYS = 25
 _MONTH_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_](0[1-9]|1[0-2])(?![-_]?\d\d(?!\d))(?!\d)")
 _PAYMENT_WORDS = {"cr": 1, "ca": 2, "cs": 2, "no": 3, "di": 4, "un": 5}
 _WHOLE = ("pickup_zone_id", "dropoff_zone_id", "passenger_count")
+_MONEY = ("fare_usd", "total_usd", *FHVHV_CHARGES)
+_MOST_USD = 1e9
 _ROW = "source_row"
 
 
@@ -157,7 +159,7 @@ class TripFile:
             raise UnusableFile(f"the column {column.name} should hold numbers, but its type is {column.dtype}")
         elif not column.dtype.is_integer() or name not in (*_WHOLE, "payment_type"):
             column = column.cast(pl.Float64).fill_nan(None)
-        return column.alias(name)
+        return (_storable(column) if name in _MONEY else column).alias(name)
 
     def _with_examples(self, batch: pl.Series) -> pl.Series:
         """Followed by values from all over the file, so that 01/02/2024 or 1,234 is read alike in every batch."""
@@ -194,6 +196,13 @@ def _local_times(column: pl.Series) -> pl.Series:
             "they may have been shifted or only relabelled. Use TLC's own file"
         )
     return (column.dt.replace_time_zone(None) if zone else column).cast(pl.Datetime("us"))
+
+
+def _storable(usd: pl.Series) -> pl.Series:
+    """Polars raises for some numbers that are too large for a decimal, even when told not to."""
+    if any(isinstance(extreme, float) and abs(extreme) >= _MOST_USD for extreme in (usd.min(), usd.max())):
+        return usd.set((usd.abs() >= _MOST_USD).fill_null(False), None)
+    return usd
 
 
 def _absent_type(name: str) -> pl.DataType:

@@ -90,7 +90,9 @@ def _from_export(file: RawFile) -> Hours:
 def _hourly(tables: list[TextTable]) -> TextTable:
     """Current, quarter-hourly, hourly and daily values each come as a table of their own."""
     if len(tables) > 1:
-        tables = [table for table in tables if min(_steps(_as_written(table["time"])[0]), default=None) == _HOUR]
+        tables = [
+            table for table in tables if min(_steps(_as_written(table.rows.to_series())[0]), default=None) == _HOUR
+        ]
     if len(tables) != 1:
         raise UnusableFile(f"it has {len(tables)} tables of hourly values, where an export has one")
     return tables[0]
