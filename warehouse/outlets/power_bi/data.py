@@ -1,0 +1,151 @@
+"""The data files. Each export is a folder that never changes, behind a pointer and a link that switch atomically."""
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+
+from warehouse.contracts import fingerprint
+from warehouse.outlets.power_bi.contract import POINTER
+from warehouse.outlets.power_bi.tables import Column, Table
+from warehouse.storage.releases import Release
+from warehouse.storage.views import quoted
+
+RELEASES = "releases"
+LINK = "current"
+# A reader that began on an earlier export can finish it.
+_KEPT = 3
+# A spreadsheet would run these. The apostrophe is among them so that taking one off again is always right.
+_FORMULA_START = r"^[=+\-@\t\r']"
+_GENERATED = "These figures are generated data, not real."
+
+
+def read_pointer(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / POINTER).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def export_data(
+    folder: Path, release: Release, db: duckdb.DuckDBPyConnection, tables: Sequence[Table], form: str, generated: bool
+) -> int:
+    """Gives how many tables had to be written."""
+    before, written = read_pointer(folder), 0
+    name = f"{release.number}-{uuid4().hex[:8]}"
+    workshop = folder / RELEASES / f".{name}"
+    workshop.mkdir(parents=True)
+    try:
+        files = {}
+        for table in tables:
+            path, digest = workshop / f"{table.name}.{form}", fingerprint(_contents(db, table), form, generated)
+            if not _reuse(folder, before, table.name, digest, path):
+                _write_table(db, table, path, generated)
+                written += 1
+            files[table.name] = {"file": path.name, "rows": release.rows[table.name], "stamp": _stamp(digest, path)}
+        manifest = {
+            "release": release.number,
+            "published_at": release.published_at,
+            "generated_data": generated,
+            "format": form,
+            "folder": name,
+            "tables": files,
+        }
+        is_new = written or before != manifest | {"folder": before.get("folder")}
+        if is_new:
+            if generated:
+                (workshop / "GENERATED_DATA.txt").write_text(f"{_GENERATED}\n")
+            for path in (workshop / "manifest.json", folder / f".{POINTER}"):
+                path.write_text(json.dumps(manifest, indent=2))
+            workshop.rename(folder / RELEASES / name)
+            (folder / f".{POINTER}").replace(folder / POINTER)
+    finally:
+        shutil.rmtree(workshop, ignore_errors=True)
+    current = name if is_new else before["folder"]
+    _point_link(folder, Path(RELEASES, current))
+    _prune(folder / RELEASES, current)
+    return written
+
+
+def _contents(db: duckdb.DuckDBPyConnection, table: Table) -> object:
+    """Hashing a table is several times faster than writing it, and most releases leave most tables alone."""
+    values = ", ".join(_identifier(column) for column in table.columns)
+    rows = db.execute(f"select count(*), sum(hash({values})) from gold.{table.name}").fetchall()
+    return rows, [(column.name, column.sql_type) for column in table.columns]
+
+
+def _stamp(digest: str, path: Path) -> str:
+    """It changes with the table, and if someone saves over the file."""
+    stat = path.stat()
+    return fingerprint(digest, stat.st_size, stat.st_mtime_ns)
+
+
+def _reuse(folder: Path, before: dict[str, Any], table: str, digest: str, path: Path) -> bool:
+    try:
+        old = folder / RELEASES / before["folder"] / path.name
+        if _stamp(digest, old) != before["tables"][table]["stamp"]:
+            return False
+    except (KeyError, FileNotFoundError):
+        return False
+    _link_or_copy(old, path)
+    return True
+
+
+def _write_table(db: duckdb.DuckDBPyConnection, table: Table, path: Path, generated: bool) -> None:
+    if path.suffix == ".csv":
+        values, options = ", ".join(map(_csv_value, table.columns)), "format csv, header"
+    else:
+        # Every Parquet reader has Snappy.
+        values, options = "*", "format parquet, compression snappy"
+        options += f", kv_metadata {{note: {quoted(_GENERATED)}}}" * generated
+    db.execute(f"copy (select {values} from gold.{table.name}) to {quoted(path)} ({options})")
+
+
+def _csv_value(column: Column) -> str:
+    name = _identifier(column)
+    if column.sql_type != "varchar":
+        return name
+    return f"case when regexp_matches({name}, {quoted(_FORMULA_START)}) then '''' || {name} else {name} end as {name}"
+
+
+def _identifier(column: Column) -> str:
+    return '"' + column.name.replace('"', '""') + '"'
+
+
+def _point_link(folder: Path, target: Path) -> None:
+    link, spare = folder / LINK, folder / f".{LINK}"
+    _remove(spare)
+    try:
+        spare.symlink_to(target, target_is_directory=True)
+    except OSError:
+        # Without symlinks the folder is absent for a moment, but never half old and half new.
+        shutil.copytree(folder / target, spare, copy_function=_link_or_copy)
+    if os.path.lexists(link) and not (link.is_symlink() and spare.is_symlink()):
+        link.rename(folder / RELEASES / f".{uuid4().hex}")
+    spare.replace(link)
+
+
+def _prune(releases: Path, current: str) -> None:
+    """What a reader on Windows still holds open is left for the next time."""
+    others = [path for path in releases.glob("[0-9]*-*") if path.name != current]
+    for path in (*sorted(others, key=lambda path: -path.stat().st_mtime_ns)[_KEPT - 1 :], *releases.glob(".*")):
+        _remove(path)
+
+
+def _link_or_copy(source: Path | str, target: Path | str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    else:
+        shutil.rmtree(path, ignore_errors=True)
