@@ -128,7 +128,9 @@ weather as (
 ),
 
 conditions as (
-    select date, hour, {{ day_number }} as day_number, service, stratum, location_id, pollutant, level, temperature, wind, rain
+    select
+        date, hour, {{ day_number }} as day_number, service, stratum,
+        location_id, pollutant, level, temperature, wind, rain
     from levels
     inner join days using (date)
     left join weather using (date, hour)

@@ -2,7 +2,7 @@ models:
   - name: stat_air_correlation
     description: >-
       Whether trips move with each pollutant from day to day: in the city, by borough, by zone and by hour of
-      the day. The controlled figure compares days of the same weekday and month, sets holidays apart, and takes
+      the day. The controlled figure compares days of the same weekday and month, leaves out holidays, and takes
       out temperature, wind and rain. A correlation is not a cause.
 
     columns:

@@ -63,8 +63,10 @@ select
     series.service,
     series.services,
     series.is_in_total,
+    -- No two holidays are alike: New Year's night alone would tie trips to the smoke of any city's fireworks.
     cast(
-        calendar.year * 1000 + calendar.month * 10 + case when calendar.is_holiday then 0 else calendar.day_of_week end
+        (calendar.year * 100 + calendar.month) * 100
+        + case when calendar.is_holiday then 10 + extract(day from series.date) else calendar.day_of_week end
         as integer
     ) as stratum,
     cast(series.trip_count as bigint) as trip_count,

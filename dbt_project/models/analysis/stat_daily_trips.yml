@@ -24,7 +24,8 @@ models:
       - name: stratum
         data_type: integer
         description: >-
-          Days are compared within it: year, month and ISO weekday as YYYYMMW, with 0 for a holiday's weekday.
+          Days are compared within it. It is YYYYMM and then the ISO weekday, in two digits. A holiday stands alone,
+          with 10 plus its day of the month.
       - name: trip_count
         data_type: bigint
         description: '{{ doc("trip_count") }}'

@@ -2,7 +2,7 @@ models:
   - name: stat_rain_effect
     description: >-
       How many more trips start in wet days and hours than in dry ones. The controlled figure compares periods
-      of the same month, weekday and hour, and sets holidays apart. Intervals are 95%, each on its own, and
+      of the same month, weekday and hour, and leaves out holidays. Intervals are 95%, each on its own, and
       treat a week as one observation. It takes 8 weeks, and 10 days of each kind.
 
     columns:

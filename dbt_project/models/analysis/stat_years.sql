@@ -1,4 +1,5 @@
 {% set measures = ['trips', 'revenue'] + studied_pollutants() | list %}
+{% set figures = ['day_count', 'month_count', 'mean_value', 'compared_month_count', 'change_pct'] %}
 
 with daily as (
     select date, service, 'trips' as measure, {{ as_double('trip_count') }} as value from {{ ref('stat_daily_trips') }}
@@ -67,7 +68,7 @@ figures as (
     select
         wanted.year,
         wanted.service
-        {%- for measure in measures %}{% for figure in ['day_count', 'month_count', 'mean_value', 'compared_month_count', 'change_pct'] %},
+        {%- for measure in measures %}{% for figure in figures %},
         max(case when measure = '{{ measure }}' then {{ figure }} end) as {{ measure }}_{{ figure }}
         {%- endfor %}{% endfor %}
     from wanted

@@ -26,17 +26,17 @@ unit_tests:
       format: csv
       rows: |
         service,services,stratum,trip_count,is_in_total
-        all,"green, yellow",2024010,110,false
-        all,"green, yellow",2024024,121,false
-        all,"green, yellow",2024035,132,false
-        green,green,2024010,10,true
-        green,green,2024024,11,true
-        green,green,2024035,12,true
-        yellow,yellow,2024010,100,true
-        yellow,yellow,2024024,110,true
-        yellow,yellow,2024035,120,true
-        yellow,yellow,2024041,130,false
-        fhvhv,fhvhv,2024035,9000,false
+        all,"green, yellow",20240125,110,false
+        all,"green, yellow",20240204,121,false
+        all,"green, yellow",20240305,132,false
+        green,green,20240125,10,true
+        green,green,20240204,11,true
+        green,green,20240305,12,true
+        yellow,yellow,20240125,100,true
+        yellow,yellow,20240204,110,true
+        yellow,yellow,20240305,120,true
+        yellow,yellow,20240401,130,false
+        fhvhv,fhvhv,20240305,9000,false
 
   - name: rain_that_falls_on_busy_days_is_not_an_effect
     description: Saturdays have twice the trips of Mondays and three times the rain, which itself adds a tenth.
@@ -127,7 +127,8 @@ unit_tests:
         rows: |
           select
               date '2024-01-01' + cast(n as integer) as date, 'all' as service, 'green' as services,
-              false as is_in_total, n % 7 as stratum, 100 + 50 * (n % 7 = 0)::int + (n // 7 + n % 7 // 2) % 2 as trip_count
+              false as is_in_total, n % 7 as stratum,
+              100 + 50 * (n % 7 = 0)::int + (n // 7 + n % 7 // 2) % 2 as trip_count
           from range(84) as days (n)
       - input: ref('fact_daily')
         format: sql
