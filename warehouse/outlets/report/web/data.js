@@ -92,8 +92,12 @@ const FAR_KM = 60;
 
 function kilometresFromCity({ latitude, longitude }) {
   if (latitude === null) return null;
-  const [north, east, cityNorth, cityEast] = [latitude, longitude, 40.73, -73.94].map((angle) => (angle * Math.PI) / 180);
-  const chord = Math.sin((north - cityNorth) / 2) ** 2 + Math.cos(north) * Math.cos(cityNorth) * Math.sin((east - cityEast) / 2) ** 2;
+  const [north, east, cityNorth, cityEast] = [latitude, longitude, 40.73, -73.94].map(
+    (angle) => (angle * Math.PI) / 180,
+  );
+  const chord =
+    Math.sin((north - cityNorth) / 2) ** 2 +
+    Math.cos(north) * Math.cos(cityNorth) * Math.sin((east - cityEast) / 2) ** 2;
   return 2 * 6371 * Math.asin(Math.sqrt(chord));
 }
 

@@ -18,7 +18,8 @@ const SOURCES = {
   },
   rates: {
     name: "European Central Bank",
-    credit: "Exchange rates: European Central Bank, free to reuse with credit. Days without a rate take the last one here.",
+    credit:
+      "Exchange rates: European Central Bank, free to reuse with credit. Days without a rate take the last one here.",
     url: "https://data.ecb.europa.eu",
   },
   gdp: {
@@ -41,7 +42,12 @@ const notice = (text) => el("p", { class: "notice" }, text);
 const absent = (text) => el("p", { class: "absent" }, text);
 const cards = (...figures) => el("div", { class: "cards" }, figures);
 const noted = (text, note) => [text, note && el("small", {}, note)];
-const prose = (...parts) => el("div", { class: "prose" }, parts.map(([lead, text]) => el("p", {}, el("b", {}, lead), ` ${text}`)));
+const prose = (...parts) =>
+  el(
+    "div",
+    { class: "prose" },
+    parts.map(([lead, text]) => el("p", {}, el("b", {}, lead), ` ${text}`)),
+  );
 
 /** A page that has nothing to show: its source was never loaded, or the filters leave none of it. */
 function emptyPage(what, isLoaded) {
@@ -53,7 +59,13 @@ function emptyPage(what, isLoaded) {
 /** Each tile is an id, a figure and what the figure is. */
 function tiles(...items) {
   const tile = ([id, figure, label]) =>
-    el("p", { class: "tile", id }, el("strong", {}, figure), el("span", {}, label), about.generated && el("span", { class: "mark" }, "generated data"));
+    el(
+      "p",
+      { class: "tile", id },
+      el("strong", {}, figure),
+      el("span", {}, label),
+      about.generated && el("span", { class: "mark" }, "generated data"),
+    );
   return el("div", { class: "tiles" }, items.map(tile));
 }
 
@@ -67,9 +79,14 @@ function card({ id, title, note, body, sources = [], ignores = [], wide = false 
   const names = sources.map((source) => SOURCES[source].name).join("; ");
   const ignored = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(ignores);
   const credit = [
-    about.generated ? el("span", { class: "mark" }, "This is generated data, not real. ") : names && `Source: ${names}. `,
-    sources.includes("air") && airIsElsewhere() && el("span", { class: "mark" }, "The air was measured far from New York. "),
-    ignored && el("span", { class: ignores.some((name) => isSet[name]) ? "mark" : undefined }, `Not filtered by ${ignored}.`),
+    about.generated
+      ? el("span", { class: "mark" }, "This is generated data, not real. ")
+      : names && `Source: ${names}. `,
+    sources.includes("air") &&
+      airIsElsewhere() &&
+      el("span", { class: "mark" }, "The air was measured far from New York. "),
+    ignored &&
+      el("span", { class: ignores.some((name) => isSet[name]) ? "mark" : undefined }, `Not filtered by ${ignored}.`),
   ];
   return el(
     "figure",
@@ -83,24 +100,47 @@ function card({ id, title, note, body, sources = [], ignores = [], wide = false 
 /** Columns whose heading starts with > hold numbers. */
 function table(headings, rows) {
   const kind = (place) => ({ class: headings[place].startsWith(">") ? "number" : undefined });
-  const head = el("tr", {}, headings.map((text, place) => el("th", { scope: "col", ...kind(place) }, text.replace(/^>/, ""))));
-  const body = rows.map((row) => el("tr", {}, row.map((cell, place) => el("td", kind(place), cell))));
+  const head = el(
+    "tr",
+    {},
+    headings.map((text, place) => el("th", { scope: "col", ...kind(place) }, text.replace(/^>/, ""))),
+  );
+  const body = rows.map((row) =>
+    el(
+      "tr",
+      {},
+      row.map((cell, place) => el("td", kind(place), cell)),
+    ),
+  );
   return el("div", { class: "scroll", tabindex: 0 }, el("table", {}, el("thead", {}, head), el("tbody", {}, body)));
 }
 
 /** Bars with their labels above them, since names of zones are too long for an axis. */
 function ranking(items, most = Math.max(...items.map((item) => item.value))) {
   const bar = ({ label, value, text }) =>
-    el("div", { class: "rank" }, el("p", {}, el("span", {}, label), el("b", {}, text)), el("i", { style: `width: ${(100 * value) / most || 0}%` }));
+    el(
+      "div",
+      { class: "rank" },
+      el("p", {}, el("span", {}, label), el("b", {}, text)),
+      el("i", { style: `width: ${(100 * value) / most || 0}%` }),
+    );
   return el("div", {}, items.map(bar));
 }
 
 const legend = (...items) =>
-  el("div", { class: "legend" }, items.map(([label, colour]) => el("span", {}, el("i", { style: `background: ${colour}` }), label)));
+  el(
+    "div",
+    { class: "legend" },
+    items.map(([label, colour]) => el("span", {}, el("i", { style: `background: ${colour}` }), label)),
+  );
 
 function switcher(name, options) {
   const button = ([value, label]) => {
-    const element = el("button", { type: "button", id: `${name}-${value}`, "aria-pressed": state[name] === value }, label);
+    const element = el(
+      "button",
+      { type: "button", id: `${name}-${value}`, "aria-pressed": state[name] === value },
+      label,
+    );
     element.addEventListener("click", () => choose({ [name]: value }));
     return element;
   };
@@ -108,12 +148,20 @@ function switcher(name, options) {
 }
 
 const controls = (...parts) => el("div", { class: "controls" }, parts);
-const pollutantSwitch = () => switcher("pollutant", Object.entries(POLLUTANTS).map(([key, { name }]) => [key, capital(name)]));
+const pollutantSwitch = () =>
+  switcher(
+    "pollutant",
+    Object.entries(POLLUTANTS).map(([key, { name }]) => [key, capital(name)]),
+  );
 
 function distanceNotice() {
   const far = farStations();
   if (!far.length) return null;
-  const some = far.slice(0, 3).map((station) => `${stationName(station.id)} is ${number(Math.round(kilometresFromCity(station) / 10) * 10)} km away`);
+  const some = far
+    .slice(0, 3)
+    .map(
+      (station) => `${stationName(station.id)} is ${number(Math.round(kilometresFromCity(station) / 10) * 10)} km away`,
+    );
   return notice(
     airIsElsewhere()
       ? `No monitor in this release is in or near New York: ${listed(some)}. These readings say nothing about the city's air.`
@@ -124,8 +172,13 @@ function distanceNotice() {
 /** Says what the total leaves out to stay comparable. */
 function totalNotice() {
   if (state.service !== "all") return null;
-  const left = grouped(data.trips.filter((row) => !row.in_total && inDates(row)), "service");
+  const left = grouped(
+    data.trips.filter((row) => !row.in_total && inDates(row)),
+    "service",
+  );
   const parts = [...left].map(([service, rows]) => `${serviceName(service)} in ${spanName(distinct(rows, "month"))}`);
   if (!parts.length) return null;
-  return notice(`The total has the same services on every day, so it leaves out ${parts.join("; and ")}. Choose a service to see all of it.`);
+  return notice(
+    `The total has the same services on every day, so it leaves out ${parts.join("; and ")}. Choose a service to see all of it.`,
+  );
 }

@@ -2,7 +2,12 @@
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");
-const SERVICES = { yellow: "Yellow taxis", green: "Green taxis", fhv: "For-hire vehicles", fhvhv: "High-volume for-hire" };
+const SERVICES = {
+  yellow: "Yellow taxis",
+  green: "Green taxis",
+  fhv: "For-hire vehicles",
+  fhvhv: "High-volume for-hire",
+};
 const POLLUTANTS = {
   pm25: { name: "PM2.5", unit: "µg/m³" },
   no2: { name: "NO₂", unit: "ppb" },
@@ -28,7 +33,11 @@ const change = (value) => (known(value) ? `${signed(value, 1)}%` : NONE);
 const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
 
 function short(value) {
-  const scale = [[1e12, " trillion"], [1e9, " billion"], [1e6, " million"]].find(([size]) => Math.abs(value) >= size);
+  const scale = [
+    [1e12, " trillion"],
+    [1e9, " billion"],
+    [1e6, " million"],
+  ].find(([size]) => Math.abs(value) >= size);
   return scale ? number(value / scale[0], 2) + scale[1] : number(value);
 }
 
@@ -36,7 +45,8 @@ function money(symbol, value, digits = (amount) => number(amount, 2)) {
   return known(value) ? `${value < 0 ? "−" : ""}${symbol}${digits(Math.abs(value))}` : NONE;
 }
 
-const moved = (pct) => (Math.abs(pct) < 0.05 ? "held level" : `${pct > 0 ? "rose" : "fell"} ${percent(Math.abs(pct), 1)}`);
+const moved = (pct) =>
+  Math.abs(pct) < 0.05 ? "held level" : `${pct > 0 ? "rose" : "fell"} ${percent(Math.abs(pct), 1)}`;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
@@ -62,7 +72,8 @@ function runsOf(months) {
 function spanName(months) {
   const runs = runsOf(months);
   if (runs.length > 3) return `${months.length} months between ${monthName(months[0])} and ${monthName(months.at(-1))}`;
-  const start = ([first, ...rest]) => (rest.at(-1).startsWith(first.slice(0, 4)) ? monthName(first).slice(0, -5) : monthName(first));
+  const start = ([first, ...rest]) =>
+    rest.at(-1).startsWith(first.slice(0, 4)) ? monthName(first).slice(0, -5) : monthName(first);
   return runs.map((run) => (run.length > 1 ? `${start(run)} to ` : "") + monthName(run.at(-1))).join(", and ");
 }
 

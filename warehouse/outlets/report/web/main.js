@@ -17,17 +17,23 @@ function setUp() {
   const months = distinct(data.days, "month").map((month) => [month, shortMonth(month)]);
   const services = distinct(data.trips, "service");
   const isAll = servicesInTotal().length === services.length;
+  const hasYears = data.changes.filter((row) => row.service === "all" && row.comparison === "year").length >= 3;
   Object.assign(options, {
     page: Object.keys(PAGES).map((key) => [key]),
     from: months,
     to: months,
-    service: [["all", isAll ? "All loaded" : "Comparable total"], ...services.map((service) => [service, SERVICES[service]])],
+    service: [
+      ["all", isAll ? "All loaded" : "Comparable total"],
+      ...services.map((service) => [service, SERVICES[service]]),
+    ],
     borough: [["all", "All"], ...distinct(data.trips, "borough").map((borough) => [borough, borough])],
     pollutant: Object.keys(POLLUTANTS).map((key) => [key]),
     station: [[""], ...data.stations.map((station) => [String(station.id)])],
-    comparison: [["year"], ["month"]],
+    comparison: hasYears ? [["year"], ["month"]] : [["month"], ["year"]],
   });
-  about.defaults = Object.fromEntries(Object.entries(options).map(([name, own]) => [name, own.at(name === "to" ? -1 : 0)?.[0] ?? ""]));
+  about.defaults = Object.fromEntries(
+    Object.entries(options).map(([name, own]) => [name, own.at(name === "to" ? -1 : 0)?.[0] ?? ""]),
+  );
 
   for (const select of form.querySelectorAll("select")) {
     select.append(...options[select.name].map(([value, label]) => el("option", { value }, label)));
@@ -44,17 +50,33 @@ function setUp() {
   if (about.generated) document.title += " (generated data)";
   const providers = distinct(data.stations, "provider");
   const credit = ([key, source]) =>
-    el("p", {}, `${source.credit} `, key === "air" && providers.length > 0 && `Providers: ${listed(providers)}. `, el("a", { href: source.url, rel: "noreferrer" }, new URL(source.url).host));
-  document.getElementById("sources").append(
-    el("h2", {}, "Sources and licences"),
-    about.generated ? el("p", { class: "mark" }, "This is generated data in the formats of these sources. None of it comes from them.") : "",
-    ...Object.entries(SOURCES).map(credit),
-    el("p", {}, "Charts: Plotly.js, MIT licence."),
-  );
+    el(
+      "p",
+      {},
+      `${source.credit} `,
+      key === "air" && providers.length > 0 && `Providers: ${listed(providers)}. `,
+      el("a", { href: source.url, rel: "noreferrer" }, new URL(source.url).host),
+    );
+  document
+    .getElementById("sources")
+    .append(
+      el("h2", {}, "Sources and licences"),
+      about.generated
+        ? el(
+            "p",
+            { class: "mark" },
+            "This is generated data in the formats of these sources. None of it comes from them.",
+          )
+        : "",
+      ...Object.entries(SOURCES).map(credit),
+      el("p", {}, "Charts: Plotly.js, MIT licence."),
+    );
 }
 
 function addressOf(changes) {
-  const wanted = Object.entries({ ...state, ...changes }).filter(([name, value]) => name === "page" || value !== about.defaults[name]);
+  const wanted = Object.entries({ ...state, ...changes }).filter(
+    ([name, value]) => name === "page" || value !== about.defaults[name],
+  );
   return `#${new URLSearchParams(wanted)}`;
 }
 
@@ -69,7 +91,12 @@ async function draw() {
   }
   const page = PAGES[state.page];
   const focused = document.activeElement.id;
-  const tab = ([key, { name }]) => el("a", { id: `tab-${key}`, href: addressOf({ page: key }), "aria-current": key === state.page ? "page" : undefined }, name);
+  const tab = ([key, { name }]) =>
+    el(
+      "a",
+      { id: `tab-${key}`, href: addressOf({ page: key }), "aria-current": key === state.page ? "page" : undefined },
+      name,
+    );
   document.getElementById("tabs").replaceChildren(...Object.entries(PAGES).map(tab));
   const selects = [...form.querySelectorAll("select")];
   for (const select of selects) {

@@ -23,7 +23,11 @@ function timeline(months, { wide = true } = {}) {
   const room = end / (isNarrow() ? 6 : wide ? 22 : 11);
   const step = [1, 2, 3, 6, 12].find((size) => size * 30 >= room) ?? 12;
   const labelled = [];
-  const wanted = [...runs.map((run) => run[0]), ...months.filter((name) => name.endsWith("-01")), ...months.filter((name) => (name.slice(5) - 1) % step === 0)];
+  const wanted = [
+    ...runs.map((run) => run[0]),
+    ...months.filter((name) => name.endsWith("-01")),
+    ...months.filter((name) => (name.slice(5) - 1) % step === 0),
+  ];
   for (const name of wanted) {
     if (labelled.every((other) => Math.abs(month(other) - month(name)) >= room * 0.9)) labelled.push(name);
   }
@@ -40,7 +44,8 @@ function timeline(months, { wide = true } = {}) {
     const stepOf = (row) => (row.date ? Date.parse(row.date) / 864e5 : monthNumber(row.month));
     let last;
     for (const row of rows) {
-      if (last !== undefined && stepOf(row) !== last + 1) [trace.x, trace.y, trace.text].forEach((list) => list.push(null));
+      if (last !== undefined && stepOf(row) !== last + 1)
+        [trace.x, trace.y, trace.text].forEach((list) => list.push(null));
       last = stepOf(row);
       trace.x.push(row.date ? day(row.date) : month(row.month));
       trace.y.push(pick(row));
@@ -54,7 +59,15 @@ function timeline(months, { wide = true } = {}) {
   function bars(rows, field, text, colour, width = rows[0]?.date ? 1 : 24) {
     const x = rows.map((row) => (row.date ? day(row.date) : month(row.month)));
     const hovertext = rows.map((row) => hover(row, text));
-    return { type: "bar", x, y: rows.map(picker(field)), hovertext, hoverinfo: "text", width, marker: { color: colour, line: { width: 0 } } };
+    return {
+      type: "bar",
+      x,
+      y: rows.map(picker(field)),
+      hovertext,
+      hoverinfo: "text",
+      width,
+      marker: { color: colour, line: { width: 0 } },
+    };
   }
 
   return {
@@ -66,7 +79,16 @@ function timeline(months, { wide = true } = {}) {
       ...more,
       xaxis: { range: [0, end], tickvals: labelled.map(month), ticktext: labelled.map(label), tickangle: 0 },
       shapes: [
-        ...bands.map(([x0, x1]) => ({ type: "rect", x0, x1, y0: 0, y1: 1, yref: "paper", fillcolor: "#eceef0", line: { width: 0 } })),
+        ...bands.map(([x0, x1]) => ({
+          type: "rect",
+          x0,
+          x1,
+          y0: 0,
+          y1: 1,
+          yref: "paper",
+          fillcolor: "#eceef0",
+          line: { width: 0 },
+        })),
         ...(more.shapes ?? []),
       ],
     }),

@@ -25,7 +25,10 @@ function mobilityPage() {
       body: [
         legend(["Each day", COLOURS.pale], ["Mean of seven days", COLOURS.blue]),
         plot(
-          [time.line(days, "trips", text, stroke(COLOURS.pale, 1)), time.line(weekly, "week", text, { ...stroke(COLOURS.blue), hoverinfo: "skip" })],
+          [
+            time.line(days, "trips", text, stroke(COLOURS.pale, 1)),
+            time.line(weekly, "week", text, { ...stroke(COLOURS.blue), hoverinfo: "skip" }),
+          ],
           time.layout({ yaxis: { rangemode: "tozero" } }),
         ),
       ],
@@ -39,17 +42,38 @@ function mobilityPage() {
     const byWeekday = grouped(chosen(data.hours), "weekday");
     const hours = [...Array(24).keys()];
     const z = WEEKDAYS.map((_, weekday) =>
-      hours.map((hour) => ratio(sum(byWeekday.get(weekday) ?? [], (row) => row.trips[hour]) ?? 0, dayCounts.get(weekday)?.length)),
+      hours.map((hour) =>
+        ratio(sum(byWeekday.get(weekday) ?? [], (row) => row.trips[hour]) ?? 0, dayCounts.get(weekday)?.length),
+      ),
     );
-    const [peak] = ranked(z.flatMap((row, weekday) => row.map((value, hour) => ({ weekday, hour, value }))), "value");
-    const text = z.map((row, weekday) => row.map((value, hour) => `<b>${WEEKDAYS[weekday]}, ${hourName(hour)}</b><br>${number(value, 1)} trips`));
+    const [peak] = ranked(
+      z.flatMap((row, weekday) => row.map((value, hour) => ({ weekday, hour, value }))),
+      "value",
+    );
+    const text = z.map((row, weekday) =>
+      row.map((value, hour) => `<b>${WEEKDAYS[weekday]}, ${hourName(hour)}</b><br>${number(value, 1)} trips`),
+    );
     const y = WEEKDAYS.map((name) => name.slice(0, 3));
     return card({
       id: "trips-by-hour",
       title: `Demand peaks on ${WEEKDAYS[peak.weekday]}s at ${hourName(peak.hour)}`,
       note: "Mean trips starting in each hour, New York time.",
       body: plot(
-        [{ type: "heatmap", x: hours, y, z, text, hoverinfo: "text", colorscale: BLUES, zmin: 0, xgap: 1, ygap: 1, colorbar: colourBar() }],
+        [
+          {
+            type: "heatmap",
+            x: hours,
+            y,
+            z,
+            text,
+            hoverinfo: "text",
+            colorscale: BLUES,
+            zmin: 0,
+            xgap: 1,
+            ygap: 1,
+            colorbar: colourBar(),
+          },
+        ],
         { xaxis: { ...HOUR_AXIS, showline: false }, yaxis: { autorange: "reversed", showgrid: false } },
         300,
       ),
@@ -58,47 +82,89 @@ function mobilityPage() {
   }
 
   function yearOnYear() {
-    const monthly = [...grouped(days, "month")].map(([month, own]) => ({ month, days: own.length, daily: mean(own, "trips") }));
+    const monthly = [...grouped(days, "month")].map(([month, own]) => ({
+      month,
+      days: own.length,
+      daily: mean(own, "trips"),
+    }));
     // The same rule as gold.stat_years, here so that every filter applies.
-    const covered = indexed(monthly.filter((row) => row.days * 4 >= 3 * daysIn(row.month)), "month");
+    const covered = indexed(
+      monthly.filter((row) => row.days * 4 >= 3 * daysIn(row.month)),
+      "month",
+    );
     const before = (row) => covered.get(`${row.month.slice(0, 4) - 1}${row.month.slice(4)}`);
     const paired = [...covered.values()].filter(before);
     const year = paired.at(-1)?.month.slice(0, 4);
     const pairs = paired.filter((row) => row.month.startsWith(year));
-    const growth = ratio(sum(pairs, (row) => row.daily * row.days), sum(pairs, (row) => before(row).daily * row.days));
+    const growth = ratio(
+      sum(pairs, (row) => row.daily * row.days),
+      sum(pairs, (row) => before(row).daily * row.days),
+    );
     const years = [...grouped(monthly, (row) => row.month.slice(0, 4))].slice(-6);
     const shades = ["#c9cdd3", "#8f98a3", "#7a5aa6", "#2f8f5b", COLOURS.orange, COLOURS.blue].slice(-years.length);
     const traces = years.map(([name, own], place) => {
       const y = MONTHS.map((_, month) => own.find((row) => row.month.slice(5) - 1 === month)?.daily ?? null);
-      return { x: [...MONTHS.keys()], y, text: y.map((value, month) => `<b>${MONTHS[month]} ${name}</b><br>${number(value)} trips a day`), hoverinfo: "text", ...dotted(shades[place]) };
+      return {
+        x: [...MONTHS.keys()],
+        y,
+        text: y.map((value, month) => `<b>${MONTHS[month]} ${name}</b><br>${number(value)} trips a day`),
+        hoverinfo: "text",
+        ...dotted(shades[place]),
+      };
     });
-    const scope = pairs.length === 1 ? MONTHS[pairs[0].month.slice(5) - 1] : `the ${pairs.length} months loaded in both`;
+    const scope =
+      pairs.length === 1 ? MONTHS[pairs[0].month.slice(5) - 1] : `the ${pairs.length} months loaded in both`;
     return card({
       id: "year-on-year",
-      title: known(growth) ? `Trips ${moved(100 * (growth - 1))} from ${year - 1} to ${year}, comparing ${scope}` : "No month can be compared with the same month a year before",
+      title: known(growth)
+        ? `Trips ${moved(100 * (growth - 1))} from ${year - 1} to ${year}${pairs.length < 12 ? `, comparing ${scope}` : ""}`
+        : "No month can be compared with the same month a year before",
       note: `Mean trips a day, by month${distinct(monthly, (row) => row.month.slice(0, 4)).length > 6 ? ", in the last six years" : ""}.`,
       body: [
         legend(...years.map(([name], place) => [name, shades[place]])),
-        plot(traces, { xaxis: { tickvals: [...MONTHS.keys()], ticktext: MONTHS.map((name) => name.slice(0, isNarrow() ? 1 : 3)), range: [-0.4, 11.4] }, yaxis: { rangemode: "tozero" } }),
+        plot(traces, {
+          xaxis: {
+            tickvals: [...MONTHS.keys()],
+            ticktext: MONTHS.map((name) => name.slice(0, isNarrow() ? 1 : 3)),
+            range: [-0.4, 11.4],
+          },
+          yaxis: { rangemode: "tozero" },
+        }),
       ],
       sources: ["taxi"],
     });
   }
 
   function map() {
-    const pickups = grouped(chosen(data.pickups, (row) => zoneOf(row.zone).borough), "zone");
-    const zones = ranked([...pickups].map(([id, own]) => ({ id, trips: sum(own, "trips") })), "trips").filter((zone) => zone.trips);
+    const pickups = grouped(
+      chosen(data.pickups, (row) => zoneOf(row.zone).borough),
+      "zone",
+    );
+    const zones = ranked(
+      [...pickups].map(([id, own]) => ({ id, trips: sum(own, "trips") })),
+      "trips",
+    ).filter((zone) => zone.trips);
     const placed = zones.filter((zone) => zone.id < 264);
     const share = (count) => percent((100 * count) / trips, 1);
     let reached = 0;
     const half = placed.findIndex((zone) => (reached += zone.trips) * 2 >= trips) + 1;
-    const values = new Map(placed.map((zone) => [zone.id, { value: Math.log10(zone.trips), text: `${counted(zone.trips, "trip")}, ${share(zone.trips)}` }]));
+    const values = new Map(
+      placed.map((zone) => [
+        zone.id,
+        { value: Math.log10(zone.trips), text: `${counted(zone.trips, "trip")}, ${share(zone.trips)}` },
+      ]),
+    );
     const powers = [...Array(9).keys()];
-    const colorbar = colourBar({ tickvals: powers, ticktext: ["1", "10", "100", "1k", "10k", "100k", "1M", "10M", "100M"] });
+    const colorbar = colourBar({
+      tickvals: powers,
+      ticktext: ["1", "10", "100", "1k", "10k", "100k", "1M", "10M", "100M"],
+    });
     const leader = placed.length ? ` ${zoneName(placed[0].id)} leads, with ${share(placed[0].trips)}.` : "";
     return card({
       id: "zone-map",
-      title: half ? `Half of all trips start in ${half === 1 ? "one" : half} of the ${counted(placed.length, "zone")} in use` : "Most of these trips have no known zone",
+      title: half
+        ? `Half of all trips start in ${half === 1 ? "one" : half} of the ${counted(placed.length, "zone")} in use`
+        : "Most of these trips have no known zone",
       note: `Pickups by taxi zone, on a logarithmic scale.${leader} Of all trips, ${share(trips - (sum(placed, "trips") ?? 0))} have no known zone.`,
       body: zoneMap(values, "No trips", { colorscale: BLUES, colorbar }),
       sources: ["taxi"],
@@ -107,9 +173,18 @@ function mobilityPage() {
 
   function flows() {
     const origin = (route) => Math.floor(route / 1000);
-    const own = grouped(chosen(data.routes, (row) => zoneOf(origin(row.route)).borough), "route");
-    const top = ranked([...own].map(([route, months]) => ({ route, value: sum(months, "trips") })), "value").slice(0, 10);
-    const name = ({ route }, to) => (origin(route) === route % 1000 ? `within ${zoneName(route % 1000)}` : `${zoneName(origin(route))} ${to} ${zoneName(route % 1000)}`);
+    const own = grouped(
+      chosen(data.routes, (row) => zoneOf(origin(row.route)).borough),
+      "route",
+    );
+    const top = ranked(
+      [...own].map(([route, months]) => ({ route, value: sum(months, "trips") })),
+      "value",
+    ).slice(0, 10);
+    const name = ({ route }, to) =>
+      origin(route) === route % 1000
+        ? `within ${zoneName(route % 1000)}`
+        : `${zoneName(origin(route))} ${to} ${zoneName(route % 1000)}`;
     return card({
       id: "flows",
       title: top.length ? `The busiest route is ${name(top[0], "to")}` : "No route is known for these trips",
@@ -121,29 +196,47 @@ function mobilityPage() {
 
   function fares() {
     const shared = { id: "fares", sources: ["taxi"], wide: true };
-    if (!known(fare(rows))) return card({ ...shared, title: "These trips report no fares", body: absent("For-hire vehicles do not report money to the TLC.") });
+    if (!known(fare(rows)))
+      return card({
+        ...shared,
+        title: "These trips report no fares",
+        body: absent("For-hire vehicles do not report money to the TLC."),
+      });
     const time = timeline(months);
-    const monthly = (own) => [...grouped(own, "month")].map(([month, part]) => ({ month, fare: fare(part), tip: ratio(sum(part, "tips"), sum(part, "tipped")) })).filter((row) => known(row.fare));
+    const monthly = (own) =>
+      [...grouped(own, "month")]
+        .map(([month, part]) => ({ month, fare: fare(part), tip: ratio(sum(part, "tips"), sum(part, "tipped")) }))
+        .filter((row) => known(row.fare));
     const services = [...grouped(rows, "service")].filter(([, own]) => known(fare(own)));
     const text = (service) => (row) => `${SERVICES[service]}: ${money("$", row.fare)} fare, ${money("$", row.tip)} tip`;
     const all = monthly(rows);
     const [first, last] = [all[0], all.at(-1)];
     return card({
       ...shared,
-      title: all.length > 1
-        ? `The average fare was ${money("$", last.fare)} in ${monthName(last.month)}, against ${money("$", first.fare)} in ${monthName(first.month)}`
-        : `The average fare was ${money("$", last.fare)}`,
+      title:
+        all.length > 1
+          ? `The average fare was ${money("$", last.fare)} in ${monthName(last.month)}, against ${money("$", first.fare)} in ${monthName(first.month)}`
+          : `The average fare was ${money("$", last.fare)}`,
       note: `US dollars a trip before tips, tolls and surcharges: all plausible fares over the trips that paid them. Not adjusted for inflation.${time.note}`,
       body: [
         legend(...services.map(([service]) => [SERVICES[service], SERVICE_COLOURS[service]])),
-        plot(services.map(([service, own]) => time.line(monthly(own), "fare", text(service), dotted(SERVICE_COLOURS[service]))), time.layout({ yaxis: { tickprefix: "$", rangemode: "tozero" } }), 240),
+        plot(
+          services.map(([service, own]) =>
+            time.line(monthly(own), "fare", text(service), dotted(SERVICE_COLOURS[service])),
+          ),
+          time.layout({ yaxis: { tickprefix: "$", rangemode: "tozero" } }),
+          240,
+        ),
       ],
     });
   }
 
   const boroughs = ranked([...grouped(rows, "borough")], ([, own]) => sum(own, "trips"));
   const [leader, led] = boroughs[0];
-  const where = boroughs.length > 1 && leader !== "Unknown" ? `, ${percent((100 * sum(led, "trips")) / trips)} of them from ${leader}` : "";
+  const where =
+    boroughs.length > 1 && leader !== "Unknown"
+      ? `, ${percent((100 * sum(led, "trips")) / trips)} of them from ${leader}`
+      : "";
   return [
     heading(`${short(trips)} trips${where}`, `${capital(subject())}: ${spanName(months)}.`),
     totalNotice(),

@@ -10,7 +10,9 @@ function qualityPage() {
     card({
       id: "ledger",
       wide: true,
-      title: unbalanced.length ? `The rows of ${listed(unbalanced)} do not add up` : "Every row received was kept, rejected or a duplicate",
+      title: unbalanced.length
+        ? `The rows of ${listed(unbalanced)} do not add up`
+        : "Every row received was kept, rejected or a duplicate",
       note: "The source tables that this release was built from.",
       body: table(
         ["Table", ">Received", ">Kept", ">Rejected", ">Duplicate", ">Newest date"],
@@ -25,7 +27,10 @@ function qualityPage() {
   function coverage() {
     const months = distinct(data.days, "month");
     if (!months.length) return null;
-    const services = grouped(data.series.filter((row) => row.service !== "all"), "service");
+    const services = grouped(
+      data.series.filter((row) => row.service !== "all"),
+      "service",
+    );
     const rows = [
       ...[...services].map(([service, days]) => ({ label: SERVICES[service], days })),
       ...(services.size ? [] : [{ label: "Trips", days: [] }]),
@@ -33,7 +38,12 @@ function qualityPage() {
       { label: "Weather", days: data.days.filter((day) => day.weather_hours >= 18) },
       { label: "Exchange rate", days: data.days.filter((day) => day.rate !== null) },
     ];
-    const whole = [...grouped(rows.flatMap((row) => row.days), "date").values()].filter((own) => own.length === rows.length);
+    const whole = [
+      ...grouped(
+        rows.flatMap((row) => row.days),
+        "date",
+      ).values(),
+    ].filter((own) => own.length === rows.length);
     return card({
       id: "coverage",
       wide: true,
@@ -44,14 +54,23 @@ function qualityPage() {
   }
 
   function checks() {
-    const kinds = [...grouped(failed, (check) => `${check.severity} ${check.asset} ${check.name}`)].sort().map(([, own]) => own);
+    const kinds = [...grouped(failed, (check) => `${check.severity} ${check.asset} ${check.name}`)]
+      .sort()
+      .map(([, own]) => own);
     const line = (own) => {
       const months = distinct(own, "partition").filter((partition) => /^\d{4}-\d\d$/.test(partition));
       const last = own.find((check) => check.partition === months.at(-1)) ?? own[0];
       const where = `${last.asset}${months.length ? `, ${spanName(months)}` : ""}`;
       return [
-        el("span", { class: last.severity === "error" ? "mark" : undefined }, last.severity === "error" ? "Error" : "Warning"),
-        noted(`${months.length > 1 ? `In ${monthName(last.partition)}: ` : ""}${clipped(last.detail, 400)}`, `${last.name} on ${where}`),
+        el(
+          "span",
+          { class: last.severity === "error" ? "mark" : undefined },
+          last.severity === "error" ? "Error" : "Warning",
+        ),
+        noted(
+          `${months.length > 1 ? `In ${monthName(last.partition)}: ` : ""}${clipped(last.detail, 400)}`,
+          `${last.name} on ${where}`,
+        ),
       ];
     };
     return card({
@@ -64,11 +83,20 @@ function qualityPage() {
   }
 
   function reasons() {
-    const all = tables.flatMap((row) => Object.entries(row.reasons).map(([reason, value]) => ({ value, reason, label: `${row.table}: ${words(reason)}`, text: number(value) })));
+    const all = tables.flatMap((row) =>
+      Object.entries(row.reasons).map(([reason, value]) => ({
+        value,
+        reason,
+        label: `${row.table}: ${words(reason)}`,
+        text: number(value),
+      })),
+    );
     const top = ranked(all, "value").slice(0, 8);
     return card({
       id: "reasons",
-      title: top.length ? `The commonest reason to set a row aside is “${words(top[0].reason)}”` : "No row was set aside",
+      title: top.length
+        ? `The commonest reason to set a row aside is “${words(top[0].reason)}”`
+        : "No row was set aside",
       note: "Rejected and duplicate rows. Each is in audit.quarantine, with its file and row number.",
       body: ranking(top),
     });
@@ -79,7 +107,13 @@ function qualityPage() {
     const time = timeline(distinct(data.tlc, "month"), { wide: false });
     const services = [...grouped(data.tlc, "service")];
     const reach = Math.abs(ranked(data.tlc, (row) => Math.abs(row.difference))[0].difference);
-    const trace = ([service, own]) => time.line(own, "difference", (row) => `${SERVICES[service]}: ${signed(row.difference, 2)}%`, dotted(SERVICE_COLOURS[service]));
+    const trace = ([service, own]) =>
+      time.line(
+        own,
+        "difference",
+        (row) => `${SERVICES[service]}: ${signed(row.difference, 2)}%`,
+        dotted(SERVICE_COLOURS[service]),
+      );
     const range = [-1.2, 1.2].map((side) => side * Math.max(1, reach));
     return card({
       id: "tlc",
@@ -87,20 +121,36 @@ function qualityPage() {
       note: `Trips a day here, against those in the TLC's monthly report.${time.note}`,
       body: [
         legend(...services.map(([service]) => [SERVICES[service], SERVICE_COLOURS[service]])),
-        plot(services.map(trace), time.layout({ yaxis: { ticksuffix: "%", range, zeroline: true, zerolinecolor: COLOURS.grey } }), 230),
+        plot(
+          services.map(trace),
+          time.layout({ yaxis: { ticksuffix: "%", range, zeroline: true, zerolinecolor: COLOURS.grey } }),
+          230,
+        ),
       ],
       sources: ["taxi"],
     });
   }
 
   function ages() {
-    const list = (assets) => table(["Asset", ">Days since its last run", ">Days allowed"], assets.map((asset) => [asset.asset, number(asset.age_days, 1), number(asset.allowed_days, 1)]));
+    const list = (assets) =>
+      table(
+        ["Asset", ">Days since its last run", ">Days allowed"],
+        assets.map((asset) => [asset.asset, number(asset.age_days, 1), number(asset.allowed_days, 1)]),
+      );
     return card({
       id: "freshness",
       wide: true,
-      title: stale.length ? `${counted(stale.length, "asset has", "assets have")} not run for too long` : freshness.length ? "Every asset has run recently" : "No runs are recorded",
+      title: stale.length
+        ? `${counted(stale.length, "asset has", "assets have")} not run for too long`
+        : freshness.length
+          ? "Every asset has run recently"
+          : "No runs are recorded",
       note: "A recent run can load old data: the newest dates above show how far each source reaches.",
-      body: [stale.length > 0 && list(stale), freshness.length > 0 && el("details", {}, el("summary", {}, `All ${counted(freshness.length, "asset")}`), list(freshness))],
+      body: [
+        stale.length > 0 && list(stale),
+        freshness.length > 0 &&
+          el("details", {}, el("summary", {}, `All ${counted(freshness.length, "asset")}`), list(freshness)),
+      ],
     });
   }
 
@@ -114,7 +164,11 @@ function qualityPage() {
     tiles(
       ["rows-received", number(received), "rows received"],
       ["rows-aside", number(received - kept), "rejected or duplicate"],
-      ["checks-passed", number(passed), `results pass; ${number(failed.length - errors)} warn and ${number(errors)} fail`],
+      [
+        "checks-passed",
+        number(passed),
+        `results pass; ${number(failed.length - errors)} warn and ${number(errors)} fail`,
+      ],
       ["assets-fresh", `${freshness.length - stale.length} of ${freshness.length}`, "assets are fresh"],
     ),
     cards(coverage(), ledger(), checks(), reasons(), againstTlc(), ages()),
