@@ -26,6 +26,7 @@ class Guards(Section):
     backoff_seconds: float = Field(1, ge=0, description="The wait after the first try; it doubles each time.")
     retry_seconds: float = Field(60, ge=0, description="The wait before a step's one retry, in the UI's runs.")
     max_connections: int = Field(10, ge=1, description="Connections to one source; some allow fewer.")
+    at_once: int = Field(2, ge=1, description="Files or months worked on together. Each can take 0.5 GB.")
     step_minutes: float = Field(30, gt=0, description="Time for one step on one partition, or for gold.")
     run_minutes: float = Field(120, gt=0, description="Time for one run.")
     memory_alert_gb: float = Field(4, gt=0, description="A run whose peak memory is higher raises an alert.")

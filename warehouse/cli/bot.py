@@ -32,7 +32,7 @@ def bot() -> None:
 
 
 def _run_dbt(folder: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Dagster takes seconds to load, so it waits for the first check of gold."""
+    """dbt takes seconds to load, so it waits for the first check of gold."""
     from warehouse.orchestration.dbt import run_dbt
 
     return run_dbt(folder, arguments, variables)

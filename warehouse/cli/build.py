@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from warehouse.errors import WarehouseError
+
 
 def build(
     first: Annotated[str | None, typer.Option("--from", metavar="YYYY-MM", help="The first month.")] = None,
@@ -27,6 +29,10 @@ def build(
 
     home = Home()
     months, sources = asked_months(first, last), chosen_sources(home, source)
+    if home.settings.generated_data and not offline:
+        raise WarehouseError(
+            f"{home.root} holds generated data, which real data must not join. Use --offline, or another WAREHOUSE_HOME."
+        )
     with Builder(home.create(), sources) as builder:
         builder.take_inbox()
         if not offline:

@@ -29,6 +29,7 @@ def rollback(
     for problem in builder.problems:
         say(f"Problem: {problem}", "error")
     say("Sensors now publish nothing. Mend the cause (see `warehouse withdraw`), then run `warehouse build`.")
+    raise typer.Exit(1 if builder.problems else 0)
 
 
 def withdraw(file: File, reason: Reason = "") -> None:

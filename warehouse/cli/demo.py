@@ -71,4 +71,5 @@ def demo(
     say("\nAll of it is generated data. Next, ask it something, or open the Dagster UI:", "title")
     say(f'  {prefix} query "select service, sum(trip_count) as trips from gold.fact_taxi_daily group by all"')
     say(f"  {prefix} ui")
+    say(f"The report is {home.root / 'report.html'}", "title")
     raise typer.Exit(1 if builder.problems else 0)

@@ -1,13 +1,17 @@
 """The entry point, and the list of commands."""
 
 import errno
+import gc
+import os
 import sqlite3
 import sys
 
 import typer
 
-from warehouse.cli import build, decide, demo, explain, look, ui
+from warehouse.cli import bot, build, decide, demo, explain, export, look, report, ui
 from warehouse.errors import WarehouseError
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="A data warehouse in which every number can be traced to the bytes it came from. "
@@ -25,6 +29,9 @@ for command in (
     look.query,
     look.status,
     look.quality,
+    report.report,
+    export.export,
+    bot.bot,
     explain.trace,
     explain.releases,
     explain.diff,
@@ -38,6 +45,11 @@ for command in (
 
 
 def main() -> None:
+    # Dagster and dbt make a million objects that live for ever; searching them for cycles took a fifth of a build.
+    gc.set_threshold(200_000, 20, 100)
+    # Polars' allocator then reuses the memory of one batch for the next, and spares the system that work.
+    if sys.platform == "linux":
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "oversize_threshold:0,narenas:1,background_thread:true")
     try:
         app()
     except (WarehouseError, OSError, sqlite3.OperationalError) as error:
@@ -46,3 +58,11 @@ def main() -> None:
         is_full = getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error)
         say(f"{error}. Free some space and run the command again." if is_full else str(error), "error", stderr=True)
         sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            # A thread may be waiting for a silent source, and all that is stored survives a sudden end.
+            print("Stopped. What was finished is kept.", file=sys.stderr, flush=True)
+            os._exit(_INTERRUPTED)
+        raise
+    finally:
+        gc.freeze()

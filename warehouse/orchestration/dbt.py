@@ -1,23 +1,31 @@
-"""Runs dbt: parsed once per version of the project, and invoked once per build."""
+"""Runs dbt: parsed once per version of the project, and invoked once per build.
+
+It runs in this process, which dagster-dbt has already made import it. DbtCliResource would start it anew, ask
+`dbt --version` over the network and parse again: some seven seconds, on a build that needs two.
+"""
 
 import json
 import os
-import shutil
-import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dagster_dbt import DagsterDbtTranslator, DbtCliInvocation
-from dagster_dbt.compat import DBT_PYTHON_VERSION
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
+from dbt.contracts.graph.manifest import Manifest
 from filelock import FileLock
 
 from warehouse.errors import WarehouseError
 from warehouse.storage.models import PROJECT, Graph, graph_of, load_graph, parsed_folder
+from warehouse.storage.releases import DATABASE
 
-_PARSED = "partial_parse.msgpack"
+# dbt keeps its state in globals.
+_ONE_AT_A_TIME = threading.Lock()
+_FLAGS = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats", "--no-version-check"]
 
 
 def manifest_path() -> Path:
@@ -27,7 +35,8 @@ def manifest_path() -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             if not folder.exists():
-                target = _invoke(Path(scratch), ["parse"], {}, "manifest.json")
+                _invoke(Path(scratch), ["parse"], {}, None)
+                target = Path(scratch, "target")
                 graph = graph_of(json.loads((target / "manifest.json").read_bytes()))
                 (target / "graph.json").write_text(json.dumps([asdict(model) for model in graph.values()]))
                 target.rename(folder)
@@ -42,52 +51,43 @@ def parsed_graph() -> Graph:
 
 
 def run_dbt(folder: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> list[dict[str, Any]]:
-    (folder / "target").mkdir()
-    shutil.copy(manifest_path().with_name(_PARSED), folder / "target")
-    target = _invoke(folder, arguments, variables, "run_results.json")
-    return list(json.loads((target / "run_results.json").read_bytes())["results"])
+    manifest = Manifest.from_msgpack(manifest_path().with_name("partial_parse.msgpack").read_bytes())
+    manifest.build_flat_graph()
+    results = _invoke(folder, [*arguments, "--no-write-json"], variables, manifest)
+    return [
+        {
+            "unique_id": result.node.unique_id,
+            "status": str(result.status),
+            "message": result.message,
+            "compiled_code": result.node.compiled_code,
+        }
+        for result in results
+    ]
 
 
-def _invoke(folder: Path, arguments: Sequence[str], variables: Mapping[str, str], result: str) -> Path:
-    """Below DbtCliResource, which would add five seconds of `dbt --version` and an adapter that nothing uses.
+def _invoke(folder: Path, arguments: Sequence[str], variables: Mapping[str, str], manifest: Manifest | None) -> Any:
+    paths = {"project-dir": PROJECT, "profiles-dir": PROJECT, "target-path": folder / "target", "log-path": folder}
+    command = [*arguments, *_FLAGS, *(f"--{name}={path}" for name, path in paths.items())]
+    with _ONE_AT_A_TIME, _environment({"WAREHOUSE_GOLD_DATABASE": str(folder / DATABASE), **variables}):
+        try:
+            outcome = dbtRunner(manifest).invoke(command)
+        finally:
+            DuckDBConnectionManager.close_all_connections()
+    if isinstance(outcome.exception, Exception):
+        raise WarehouseError(f"dbt failed: {outcome.exception}")
+    if outcome.exception:
+        raise outcome.exception  # an interruption
+    return outcome.result
 
-    The database's path is relative to `folder`: a path that changed would make dbt parse everything again.
-    """
-    target = folder / "target"
-    environment = {
-        # The user's own dbt settings are for other projects.
-        **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
-        "DBT_PROJECT_DIR": str(PROJECT),
-        "DBT_PROFILES_DIR": str(PROJECT),
-        "DBT_TARGET_PATH": str(target),
-        "DBT_LOG_PATH": str(target),
-        "DBT_LOG_FORMAT": "json",
-        "DBT_LOG_LEVEL": "error",
-        "DBT_LOG_LEVEL_FILE": "none",
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-        "WAREHOUSE_GOLD_DATABASE": "warehouse.duckdb",
-        **variables,
-    }
-    assert DBT_PYTHON_VERSION is not None
-    invocation = DbtCliInvocation.run(
-        args=[sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments],
-        env=environment,
-        manifest={},
-        dagster_dbt_translator=DagsterDbtTranslator(),
-        project_dir=folder,
-        target_path=target,
-        raise_on_error=False,
-        context=None,
-        adapter=None,
-        cli_version=DBT_PYTHON_VERSION,
-    )
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Without the user's own dbt settings, which are for other projects."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    os.environ.update(variables)
     try:
-        output, _ = invocation.process.communicate()
+        yield
     finally:
-        invocation.process.kill()
-    # 1 means that a model or a test failed, which the results explain.
-    if invocation.process.returncode not in (0, 1) or not (target / result).exists():
-        lines = output.decode(errors="replace").splitlines()
-        messages = [json.loads(line)["info"]["msg"] if line.startswith('{"') else line for line in lines]
-        raise WarehouseError(f"dbt ended with status {invocation.process.returncode}: {' '.join(messages)[-1000:]}")
-    return target
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(hidden)

@@ -71,7 +71,10 @@ def gold_assets(graph: Graph) -> dg.AssetsDefinition:
         built = _build(step, graph, selected)
         if built.release:
             yield from _materializations(step, graph, built, built.release, selected)
-        yield from step.evaluations(record_results(step.home.journal, graph, built), None)
+        ran = {(result.asset, result.name) for result in record_results(step.home.journal, graph, built)}
+        # A table that was not rebuilt keeps its results; without them the UI would show its checks as skipped.
+        shown = ran | {(key.asset_key.to_user_string(), key.name) for key in context.selected_asset_check_keys}
+        yield from step.evaluations([r for r in step.home.journal.checks() if (r.asset, r.name) in shown], None)
         step.outcome(GOLD, "", "; ".join(built.errors[:5]))
         yield from step.finish(key_of(f"gold/{name}") for name in selected)
 
@@ -85,6 +88,7 @@ def _build(step: Step, graph: Graph, selected: list[str]) -> Gold:
                 step.lake,
                 graph,
                 run_dbt,
+                step.lake.releases.published(),
                 {key.asset_key.path[1] for key in step.context.selected_asset_check_keys},
             )
         forced = None if step.planned else dict.fromkeys(selected, step.months)

@@ -17,6 +17,8 @@ def dagster_home(home: Home) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     config = {
         "telemetry": {"enabled": False},
+        # Only trouble reaches the terminal; every event is in the UI all the same.
+        "python_logs": {"python_log_level": "WARNING"},
         "nux": {"enabled": False},
         # Steps log through Dagster; capturing their output as well costs a process each.
         "compute_logs": {

@@ -1,5 +1,7 @@
 """The job over all assets, and the two chores that belong to no asset."""
 
+from dataclasses import asdict
+
 import dagster as dg
 
 from warehouse.orchestration.guards import Scope
@@ -23,23 +25,26 @@ def move_inbox_to_bronze(context: dg.OpExecutionContext) -> None:
 
     scope: Scope = context.resources.scope
     settings = scope.lake.home.settings
+    taken: list[str] = []
     for source in settings.enabled_sources():
         intake = take_inbox(
             scope.lake.bronze[source.name],
             settings.ui.settle_seconds,
             lambda: scope.watchdog.begin("the inbox"),
         )
-        if intake.taken:
-            context.log.info(f"{source.name}: {len(intake.taken)} files, such as {intake.taken[0]}")
+        taken += map(str, intake.taken)
         # Each is an incident of its own for as long as the file is set aside.
         for message in (*intake.problems, *intake.notes):
             context.log.warning(message)
+    context.add_output_metadata({"files": len(taken), "the first": ", ".join(taken[:20])})
 
 
 @dg.op(required_resource_keys={"scope"})
 def free_disk(context: dg.OpExecutionContext) -> None:
     scope: Scope = context.resources.scope
-    context.log.info(f"{clean(scope.lake)}, and {forget_old_runs(scope.lake.home, context.instance)} old runs")
+    context.add_output_metadata(
+        asdict(clean(scope.lake)) | {"runs": forget_old_runs(scope.lake.home, context.instance)}
+    )
 
 
 @dg.job(

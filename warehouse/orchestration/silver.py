@@ -1,6 +1,8 @@
 """A silver asset for each table."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 import dagster as dg
 
@@ -8,6 +10,10 @@ from warehouse.contracts import LINEAGE, Source, Table
 from warehouse.orchestration.partitions import MONTHS, ONE_RUN
 from warehouse.orchestration.reporting import Event, Step, column_schema, freshness_policy, key_of
 from warehouse.pipeline.checks import bronze_results, silver_checks
+from warehouse.pipeline.together import in_order
+
+if TYPE_CHECKING:
+    from warehouse.pipeline.refine import Refined
 
 
 def silver_asset(source: Source, table: Table) -> dg.AssetsDefinition:
@@ -40,22 +46,28 @@ def silver_asset(source: Source, table: Table) -> dg.AssetsDefinition:
     )
     def silver(context: dg.AssetExecutionContext) -> Iterator[Event]:
         step = Step(context)
-        for partition in step.partitions(table):
-            step.watchdog.begin(f"{asset} {partition}")
-            yield from _refine(step, table, partition)
+        step.watchdog.begin(asset)
+        for refined in _refine(step, table):
+            yield from _report(step, table, refined)
+            step.watchdog.begin(f"{asset} after {refined.partition}")
         yield from step.finish(context.selected_asset_keys)
 
     return silver
 
 
-def _refine(step: Step, table: Table, partition: str) -> Iterator[Event]:
+def _refine(step: Step, table: Table) -> Iterator["Refined"]:
     from warehouse.pipeline.refine import recheck, refine
 
+    bronze, stored = step.lake.bronze_of(table), step.lake.silver[table.name]
+    rebuild = partial(refine, bronze, stored, force=not step.planned)
+    work = rebuild if step.context.selected_asset_keys else partial(recheck, stored)
+    return in_order(work, step.partitions(table), step.home.settings.guards.at_once)
+
+
+def _report(step: Step, table: Table, refined: "Refined") -> Iterator[Event]:
     asset, stored, journal = f"silver/{table.name}", step.lake.silver[table.name], step.home.journal
-    if not step.context.selected_asset_keys:
-        refined = recheck(stored, partition)
-    else:
-        refined = refine(step.lake.bronze_of(table), stored, partition, force=not step.planned)
+    partition = refined.partition
+    if step.context.selected_asset_keys:
         step.outcome(asset, partition, "; ".join(refined.errors))
         if not refined.errors and (refined.builds or not step.planned):
             counts = ("received", "kept", "rejected", "duplicate")
@@ -69,8 +81,7 @@ def _refine(step: Step, table: Table, partition: str) -> Iterator[Event]:
                 yield step.materialized(asset, month, table.freshness if refined.builds else None, metadata)
     has_data = refined.builds or refined.errors
     journal.record_checks(asset, partition, refined.checks if has_data else [])
-    if has_data or not step.planned:
-        yield from step.evaluations(refined.checks, partition if table.monthly else None)
+    yield from step.evaluations(refined.checks, partition if table.monthly else None)
     # Reading the rows can reveal damage in a file, which is bronze's check to fail.
     on_files = bronze_results(table, partition, step.lake.holdings(table))
     if not on_files[0].passed:

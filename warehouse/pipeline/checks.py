@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from warehouse.contracts import WHOLE, Table
-from warehouse.months import today
+from warehouse.months import first_day, today
 from warehouse.settings import Settings
 from warehouse.sources import source_of
 from warehouse.storage.builds import Build
@@ -32,6 +32,8 @@ _EXPECTED_REASONS = {
     "outside_requested_month",
     "not_a_pollutant",
     "superseded",
+    "other_series",
+    "other_indicator",
 }
 
 
@@ -57,7 +59,9 @@ def silver_results(
         "balance": "; ".join(str(entry) for build in builds for entry in build.ledger if not entry.balances),
         "known_columns": ", ".join(sorted({name for build in builds for name in build.new_columns} - expected)),
         "few_rejections": "; ".join(filter(None, map(_too_many_rejections, builds))),
-        "every_day": "; ".join(filter(None, map(_days_without_data, builds))) if builds else "nothing is loaded",
+        "every_day": "; ".join(filter(None, map(_days_without_data, builds)))
+        if builds
+        else _nothing_loaded(table, partition),
         **broken,
     }
     if faults["known_columns"]:
@@ -80,6 +84,12 @@ def _days_without_data(build: Build) -> str:
     days = [day for day in build.missing_days if day <= str(today() - timedelta(days=7))]
     shown = ", ".join(days) if len(days) <= 3 else f"{len(days)} days from {days[0]} to {days[-1]}"
     return f"{_part(build)}no data on {shown}" if days else ""
+
+
+def _nothing_loaded(table: Table, partition: str) -> str:
+    """No fault while the source cannot be expected to have published the month."""
+    is_overdue = table.monthly and table.newest and first_day(partition) + table.newest[2] < today()
+    return "nothing is loaded" if is_overdue else ""
 
 
 def _part(build: Build) -> str:

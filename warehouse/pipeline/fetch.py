@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
@@ -45,9 +45,12 @@ def fetch(bronze: Bronze, table: Table, months: Sequence[str], reach: Reach) -> 
     with (
         home.lock(f"fetch-{source.name}"),
         home.scratch() as scratch,
-        ThreadPoolExecutor(connections) as pool,
+        ExitStack() as ending,
         closing(Client(home, scratch)) as client,
     ):
+        pool = ThreadPoolExecutor(connections)
+        # After an interruption, nothing waits for a source that is silent.
+        ending.callback(pool.shutdown, wait=False, cancel_futures=True)
         sender = _Sender(bronze, table, client)
         pending = {
             partition: [(request, pool.submit(sender.send, request, partition)) for request in requests]

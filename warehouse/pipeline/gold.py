@@ -78,9 +78,8 @@ def build_gold(
             shutil.rmtree(workshop, ignore_errors=True)
 
 
-def check_gold(lake: Lake, graph: Graph, run_dbt: RunDbt, models: Collection[str]) -> Gold:
-    """Tests a copy of the published release, all months, against the silver that it was built from."""
-    release = lake.releases.published()
+def check_gold(lake: Lake, graph: Graph, run_dbt: RunDbt, release: Release, models: Collection[str]) -> Gold:
+    """Tests a copy of a release, all months, against the silver that it was built from."""
     with lake.home.scratch() as folder:
         shutil.copyfile(lake.releases.database(release), folder / DATABASE)
         _prepare(lake, graph, GoldPlan({}, False, ""), lake.builds_of(release), folder)
@@ -158,7 +157,5 @@ def _finish(graph: Graph, workshop: Path) -> dict[str, int]:
         db.execute("drop schema silver cascade")
         counts = (f"select '{name}', count(*) from gold.{name}" for name, model in graph.items() if model.is_table)
         rows = dict(db.execute(" union all ".join(counts)).fetchall())
-    for item in workshop.iterdir():
-        if item.is_dir():
-            shutil.rmtree(item)
+    shutil.rmtree(workshop / "target", ignore_errors=True)
     return rows

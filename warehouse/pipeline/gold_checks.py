@@ -74,6 +74,6 @@ def age_result(db: duckdb.DuckDBPyConnection, table_name: str) -> CheckResult:
         age = (today() - newest).days
         passed, detail = (
             age <= max_age.days,
-            f"the newest date is {newest}, {age} days ago; {max_age.days} are allowed",
+            f"the newest date is {newest}; its age in days is {age}, and up to {max_age.days} is usual",
         )
     return CheckResult(f"gold/{model}", "", age_check_name(table_name), "warn", passed, detail)

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from warehouse.errors import UnusableFile
 from warehouse.fetching.requests import Reply
 from warehouse.pipeline.arrivals import blaming_the_file, describe, indexed, raw_file, refused
+from warehouse.pipeline.together import in_order
 from warehouse.storage import inbox
 from warehouse.storage.bronze import Bronze
 from warehouse.storage.receipts import Arrival, verdicts
@@ -28,10 +29,11 @@ def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], N
         ready = inbox.finished(waiting, quiet_seconds)
         intake.notes += [f"{_origin(bronze, path)} is still being written" for path in set(waiting) - set(ready)]
         for start in range(0, len(ready), _FILES_PER_BATCH):
-            stored, states = {}, {}
-            for path in ready[start : start + _FILES_PER_BATCH]:
-                states[path] = _state(path)
-                stored[path] = _store(bronze, path, intake)
+            states = {path: _state(path) for path in ready[start : start + _FILES_PER_BATCH]}
+            results = in_order(lambda path: _store(bronze, path, intake), states, home.settings.guards.at_once)
+            stored = {}
+            for path, arrivals in zip(states, results, strict=True):
+                stored[path] = arrivals
                 advance()
             bronze.append([arrival for arrivals in stored.values() for arrival in arrivals])
             for path, arrivals in stored.items():

@@ -1,5 +1,6 @@
 """The contract as a pandera schema, applied to rows before they are committed."""
 
+import threading
 from functools import cache
 
 import pandera.polars as pa
@@ -9,6 +10,8 @@ from pandera.errors import SchemaErrorReason, SchemaErrors
 from warehouse.contracts import LINEAGE, Column, Table
 from warehouse.reading.contents import polars_type
 
+# Validation changes pandera's own settings while it runs.
+_ONE_AT_A_TIME = threading.Lock()
 _TIME_ORDER = "time_order"
 _CHECK_NAMES = {
     SchemaErrorReason.SERIES_CONTAINS_NULLS: "required_fields",
@@ -21,7 +24,8 @@ def violations(table: Table, kept: pl.DataFrame) -> dict[str, str]:
     """What is wrong, by the name of the check that it fails."""
     try:
         # A DataFrame, because pandera skips value checks on a LazyFrame.
-        _schema(table).validate(kept, lazy=True)
+        with _ONE_AT_A_TIME:
+            _schema(table).validate(kept, lazy=True)
     except SchemaErrors as errors:
         return {
             _TIME_ORDER

@@ -92,7 +92,8 @@ def gold_run(lake: Lake, graph: Graph, plan: GoldPlan) -> Run:
 def outlet_version(lake: Lake, outlet: Outlet, release: Release | None = None) -> str:
     """What it shows when it is up to date with this release, or with the published one."""
     release = release or lake.releases.published()
-    return fingerprint(release.number, release.sha256, getattr(lake.home.settings, outlet.name))
+    settings = lake.home.settings
+    return fingerprint(release.sha256, release.number, str(lake.home.root), getattr(settings, outlet.name))
 
 
 def stale_outlets(lake: Lake) -> dict[str, str]:

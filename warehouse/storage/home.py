@@ -71,7 +71,7 @@ class Home:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         self.scratch_root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.scratch_root) as folder:
+        with tempfile.TemporaryDirectory(dir=self.scratch_root, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
 
     def require_disk(self, size: float, work: str) -> None:
@@ -79,8 +79,8 @@ class Home:
         free = shutil.disk_usage(self.root).free
         if free < needed:
             raise WarehouseError(
-                f"Not enough disk to {work}: {needed / GB:.2f} GB is needed (guards.spare_disk_gb included) and "
-                f"{free / GB:.2f} GB is free. Free some space, or run `warehouse clean`."
+                f"Not enough disk to {work}: {needed / 1e6:,.0f} MB is needed (guards.spare_disk_gb included) and "
+                f"{free / 1e6:,.0f} MB is free. Free some space, or run `warehouse clean`."
             )
 
     def _refuse_other_formats(self) -> None:

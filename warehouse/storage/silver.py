@@ -1,6 +1,7 @@
 """Silver: one Delta table per source table, partitioned by month, part and outcome."""
 
 import json
+import threading
 import time
 import uuid
 from collections.abc import Sequence
@@ -32,16 +33,18 @@ class Silver:
         self.table = table
         self.prefix = f"silver/{table.name}"
         self._delta: DeltaTable | None = None
+        self._using_delta = threading.RLock()
         self._records: dict[str, Build] = {}
 
     def snapshot(self) -> tuple[int | None, dict[Unit, Build]]:
         """The Delta version, and the builds whose files it holds."""
-        delta = self._open()
-        if delta is None:
-            return None, {}
-        ids = {_build_id(path) for path in _paths(delta)}
+        with self._using_delta:
+            delta = self._open()
+            if delta is None:
+                return None, {}
+            version, ids = delta.version(), {_build_id(path) for path in _paths(delta)}
         builds = [self.build(build_id) for build_id in sorted(ids)]
-        return delta.version(), {(build.partition, build.part): build for build in builds}
+        return version, {(build.partition, build.part): build for build in builds}
 
     def builds(self) -> dict[Unit, Build]:
         return self.snapshot()[1]
@@ -71,7 +74,7 @@ class Silver:
         for build in builds:
             self.home.store.put(self.record_key(build.id), build.to_json())
         folders = tuple(_folder(unit) for unit in (*emptied, *((build.partition, build.part) for build in builds)))
-        with self.home.lock(f"silver-{self.table.name}"):
+        with self.home.lock(f"silver-{self.table.name}"), self._using_delta:
             delta = self._open() or DeltaTable.create(
                 self.home.root / self.prefix, self._schema(), partition_by=PARTITION_BY, name=self.table.name
             )

@@ -96,11 +96,16 @@ def test_bad_options_are_named_before_anything_is_written(warehouse, arguments, 
 def test_the_demo_is_whole_and_says_that_it_is_generated(demo_warehouse):
     output = (demo_warehouse.root / "demo.txt").read_text()
     assert "generated data" in output and "warehouse query" in output.replace("'", "") and "Problem" not in output
+    assert output.strip().endswith(str(demo_warehouse.root / "report.html"))
     assert all(demo_warehouse.json("status")["release"]["rows"].values())
     assert "generated data" in demo_warehouse.run("query", "select 1").stdout
     assert {"duplicate", "outside_file_month", "sentinel"} <= {
         r for (r,) in demo_warehouse.sql("select distinct reason from quarantine")
     }
+
+
+def test_real_data_is_never_fetched_into_the_demo(demo_warehouse):
+    assert "holds generated data" in demo_warehouse.run("build", status=1).stderr
 
 
 def test_the_demo_refuses_a_real_home(small):

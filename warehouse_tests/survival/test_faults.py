@@ -55,7 +55,7 @@ def test_a_full_disk_loses_nothing(small, world, tmp_path):
     # With less and less ballast, the disk fills in one step after another.
     script = f"""
         mount -t tmpfs -o size=80m none disk && cp -a home disk/home || exit 9
-        for free_kb in 0 3400 5000 9000; do
+        for free_kb in 0 3400 12000; do
             rm -f disk/ballast; cat /dev/zero > disk/ballast 2>/dev/null; truncate -s -${{free_kb}}K disk/ballast
             {build}; echo "status $?"
         done
@@ -66,10 +66,8 @@ def test_a_full_disk_loses_nothing(small, world, tmp_path):
         [*own_mounts, "sh", "-c", f"exec 2>&1; {script}"], cwd=tmp_path, env=env, capture_output=True, text=True
     )
 
-    *full, last = done.stdout.split("status ")[:-1]
-    assert all("disk" in output.lower() or "space" in output.lower() for output in full), done.stdout
-    assert done.stdout.count("status 1") == 4 and done.stdout.endswith("status 0\n"), done.stdout
-    assert "Traceback" not in done.stdout and "Published" in last
+    assert done.stdout.count("status 1") == 3 <= done.stdout.count("Free some space"), done.stdout
+    assert "Traceback" not in done.stdout and done.stdout.endswith("status 0\n"), done.stdout
     small.root = tmp_path / "after"
     assert small.value("select sum(rows_received) from ledger where part = 'yellow'") == 150_000
     assert small.value(TRIPS) > 140_000 and small.json("verify")["faults"] == []

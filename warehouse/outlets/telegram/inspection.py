@@ -101,7 +101,7 @@ class Inspector:
                         if table.newest and (table.name in scope.silver or table.newest[0] in scope.gold):
                             found.ages[table.name] = age_result(db, table.name)
             if models := [name for name in scope.gold if name in release.rows]:
-                results = check_gold(lake, self.graph, self._run_dbt, models).checks
+                results = check_gold(lake, self.graph, self._run_dbt, release, models).checks
                 # dbt also runs the tests of other models that mention these.
                 found.checks += [result for result in results if result.asset in scope.assets]
         except (WarehouseError, OSError, duckdb.Error) as error:
