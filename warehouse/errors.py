@@ -17,6 +17,10 @@ class EmptyFile(UnusableFile):
     """Well formed, but without rows: from a source, that only means "nothing yet"."""
 
 
+class TooLarge(UnusableFile):
+    """Past a limit in the settings, which says nothing lasting about the file."""
+
+
 class SourceError(WarehouseError):
     """A source did not answer as it should."""
 

@@ -49,7 +49,7 @@ class Ui(Section):
     fetch: bool = Field(True, description="Whether sensors and schedules ask the sources, or use only the inbox.")
     since: str | None = Field(
         None,
-        pattern=r"^20\d\d-(0[1-9]|1[0-2])$",
+        pattern=r"^20(09|[1-9]\d)-(0[1-9]|1[0-2])$",
         description="Fetch every missing month from this one (YYYY-MM) on.",
     )
 

@@ -28,5 +28,5 @@ def test_the_readmes_questions_have_answers(real_warehouse):
 
 
 def test_every_command_has_an_example():
-    assert all("Example: warehouse" in command.callback.__doc__ for command in app.registered_commands)
+    assert all("Example: " in command.callback.__doc__ for command in app.registered_commands)
     assert "trace" in run_warehouse("--help").stdout

@@ -31,7 +31,7 @@ def build(
     months, sources = asked_months(first, last), chosen_sources(home, source)
     if home.settings.generated_data and not offline:
         raise WarehouseError(
-            f"{home.root} holds generated data, which real data must not join. Use --offline, or another WAREHOUSE_HOME."
+            f"{home.root} holds generated data, which real data must not join. Use --offline, or another home."
         )
     with Builder(home.create(), sources) as builder:
         builder.take_inbox()

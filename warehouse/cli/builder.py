@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -26,7 +27,7 @@ from warehouse.pipeline.work import (
     stale_outlets,
     stale_partitions,
 )
-from warehouse.sources import sources
+from warehouse.sources import sources, tables
 from warehouse.storage import inbox
 from warehouse.storage.home import Home
 from warehouse.storage.lake import Lake
@@ -54,6 +55,7 @@ class Builder:
         self.builds_before = {build.id for builds in self.lake.builds().values() for build in builds}
         self.release_before = self.lake.releases.current()
         self._sources = chosen
+        self._is_narrowed = list(chosen) != home.settings.enabled_sources()
         self._tables = [table for source in chosen for table in source.tables]
         self._unused_before = self._unused()
         self._progress = Progress(
@@ -102,12 +104,18 @@ class Builder:
             return
         months = months or default_months(self.home, ask_tlc=any(table.watched for table in self._tables))
         run = Run(tuple(f"bronze/{table.name}" for table in self._tables), months[0], months[-1])
-        self._execute("fetch", [run], reach)
+        # Lists seldom change; running their silver with each look at the source is what keeps it fresh.
+        lists = tuple(f"silver/{table.name}" for table in self._tables if not table.monthly)
+        self._execute("fetch", [replace(run, assets=run.assets + lists)], reach)
 
     def transform(self, months: Sequence[str] | None) -> None:
         if end_rollback(self.lake):
             self.notes.append("The rollback has ended: gold follows silver again")
-        stale = stale_partitions(self.lake, self._tables, lambda month: months is None or month in months)
+        among = self._tables if self._is_narrowed else tables().values()
+        found = stale_partitions(self.lake, among, lambda month: months is None or month in months)
+        # Whatever was asked for, gold must not lose what silver has lost.
+        lost = self.lake.lost_silver()
+        stale = {name: {*found.get(name, ()), *lost.get(name, ())} for name in tables()}
         self._execute("silver", runs_for(stale, ("bronze", "silver")), OFFLINE)
         graph = gold_graph()
         if gold_is_due(self.lake, plan := self.lake.gold_plan(graph)):

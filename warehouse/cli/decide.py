@@ -40,11 +40,13 @@ def withdraw(file: File, reason: Reason = "") -> None:
     from warehouse.pipeline.decisions import decide
     from warehouse.storage.lake import existing_lake
 
-    say(f"{decide(existing_lake(), file, 'withdrawn', reason)} is withdrawn. {_NEXT}")
+    arrival = decide(existing_lake(), file, "withdrawn", reason)
+    held = f", with its rows for {arrival.table} {', '.join(arrival.rows)}" if any(arrival.rows.values()) else ""
+    say(f"{arrival} is withdrawn{held}. {_NEXT}")
 
 
 def accept(file: File, reason: Reason = "") -> None:
-    """Use a bronze file that was held back or withdrawn.
+    """Use a bronze file that was held back, withdrawn or found unreadable.
 
     Example: warehouse accept 1512a953bed5
     """

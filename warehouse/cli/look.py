@@ -46,7 +46,7 @@ def query(
             names = [column[0] for column in result.description]
             (print_csv if form is Format.csv else print_json_rows)(names, chain.from_iterable(batches))
         elif (relation := db.sql(sql)) is not None:
-            relation.show(max_rows=200)  # type: ignore[operator]  # the stubs lack it
+            relation.show(max_rows=200)
     mark_generated(lake.home, stderr=form is not Format.table)
 
 

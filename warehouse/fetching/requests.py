@@ -37,6 +37,8 @@ class Request:
     # What to tell the user while there has never been an answer.
     if_absent: str | None = None
     part: str = WHOLE
+    # Settings that change the answer. When they change it is asked again, and the new answer replaces the old.
+    variant: str = ""
 
 
 # The month is `all` for a table that is loaded whole.

@@ -15,7 +15,7 @@ from warehouse.errors import WarehouseError
 from warehouse.orchestration.dbt import manifest_path, run_dbt
 from warehouse.orchestration.partitions import COMMAND, MONTHS, ONE_RUN
 from warehouse.orchestration.reporting import Event, Step, freshness_policy, key_of
-from warehouse.pipeline.gold import Gold, build_gold, check_gold, record_results
+from warehouse.pipeline.gold import Gold, build_gold, check_gold, record_errors
 from warehouse.pipeline.gold_checks import age_check_name, age_result
 from warehouse.pipeline.work import GOLD
 from warehouse.sources import tables
@@ -32,9 +32,9 @@ class _Translator(DagsterDbtTranslator):
 
 
 def fresh_for(graph: Graph, model: str) -> timedelta:
-    """A model changes when any of its sources does. One that lives on seldom-changing lists has no window of note."""
+    """As long as its slowest dated source may take; a model of lists alone may stand still for over a year."""
     behind = [tables()[name] for name in silver_behind(graph, model) if name in tables()]
-    return min((table.freshness for table in behind if table.newest), default=timedelta(days=400))
+    return max((table.freshness for table in behind if table.newest), default=timedelta(days=400))
 
 
 def gold_assets(graph: Graph) -> dg.AssetsDefinition:
@@ -71,10 +71,15 @@ def gold_assets(graph: Graph) -> dg.AssetsDefinition:
         built = _build(step, graph, selected)
         if built.release:
             yield from _materializations(step, graph, built, built.release, selected)
-        ran = {(result.asset, result.name) for result in record_results(step.home.journal, graph, built)}
+        if built.checks or not built.errors:
+            record_errors(step.home.journal, built)
         # A table that was not rebuilt keeps its results; without them the UI would show its checks as skipped.
+        ran = {(result.asset, result.name) for result in built.checks}
         shown = ran | {(key.asset_key.to_user_string(), key.name) for key in context.selected_asset_check_keys}
-        yield from step.evaluations([r for r in step.home.journal.checks() if (r.asset, r.name) in shown], None)
+        published = step.lake.releases.current()
+        kept = [r for r in (published.checks if published else []) if built.release or (r.asset, r.name) not in ran]
+        results = kept if built.release else [*built.checks, *kept]
+        yield from step.evaluations([result for result in results if (result.asset, result.name) in shown], None)
         step.outcome(GOLD, "", "; ".join(built.errors[:5]))
         yield from step.finish(key_of(f"gold/{name}") for name in selected)
 

@@ -9,11 +9,10 @@ import dagster as dg
 from warehouse.contracts import WHOLE
 from warehouse.months import describe
 from warehouse.orchestration.graph import definitions_for
-from warehouse.orchestration.guards import RUN
 from warehouse.orchestration.instance import open_instance
 from warehouse.orchestration.jobs import selection_of, warehouse_job
 from warehouse.orchestration.partitions import COMMAND, PLANNED, range_tags
-from warehouse.orchestration.runs import active_runs, note_failed_runs, unexplained_failures
+from warehouse.orchestration.runs import active_runs, note_failed_runs
 from warehouse.pipeline.work import Run
 from warehouse.storage.home import Home
 
@@ -58,16 +57,14 @@ class Launcher:
         note_failed_runs(self._home, self._instance)
         by_cause: dict[tuple[str, str, str], list[str]] = {}
         for failure in self._home.journal.failures():
-            if failure.run_id == run_id and failure.step != RUN:
+            if failure.run_id == run_id:
                 by_cause.setdefault((failure.severity, failure.step, failure.cause), []).append(failure.partition)
         for (severity, step, cause), partitions in by_cause.items():
             months = describe(partition for partition in partitions if partition not in ("", WHOLE))
             (outcome.problems if severity == "error" else outcome.notes).append(
                 f"{step} {months}".strip() + f": {cause}"
             )
-        outcome.problems += [
-            self._home.settings.redact(cause) for cause in unexplained_failures(self._instance, run_id)
-        ]
+
         return outcome
 
 

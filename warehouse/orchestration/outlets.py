@@ -53,9 +53,7 @@ def outlet_asset(outlet: Outlet, graph: Graph) -> dg.AssetsDefinition:
         step.watchdog.begin(outlet.asset)
         is_on = outlet.is_on(step.home) and step.lake.releases.current() is not None
         if context.selected_asset_keys:
-            step.outcome(outlet.asset, "", "")
-            if is_on or not step.planned:
-                yield from _write(step, outlet, is_on)
+            yield from _write(step, outlet, is_on)
         follows = not is_on or step.home.journal.note(outlet.asset) == outlet_version(step.lake, outlet)
         detail = "" if follows else "it does not show the published release"
         yield from step.evaluations([CheckResult(outlet.asset, "", _CHECK, "warn", follows, detail)], None)
@@ -76,5 +74,6 @@ def _write(step: Step, outlet: Outlet, is_on: bool) -> Iterator[Event]:
         except (WarehouseError, OSError, duckdb.IOException) as error:
             step.outcome(outlet.asset, "", str(error))
             return
-    for month in step.months:
+    step.outcome(outlet.asset, "", "")
+    for month in step.months if is_on or not step.planned else ():
         yield step.materialized(outlet.asset, month, None, facts)

@@ -1,6 +1,7 @@
 """Keeps Dagster's record of runs true, and carries its failures into the journal."""
 
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -14,6 +15,7 @@ _STATUS = dg.DagsterRunStatus
 _ACTIVE = [_STATUS.QUEUED, _STATUS.NOT_STARTED, _STATUS.STARTING, _STATUS.STARTED, _STATUS.CANCELING]
 # A run takes its lock just after it starts, and frees it just before it ends.
 _GRACE_SECONDS = 20
+CRASHED = "The step"
 _LAST_SEEN = "last_run_seen"
 
 
@@ -31,31 +33,37 @@ def active_runs(home: Home, instance: dg.DagsterInstance) -> list[dg.DagsterRun]
 
 
 def note_failed_runs(home: Home, instance: dg.DagsterInstance) -> None:
-    """For failures that no step explained. The next run that succeeds ends the incident."""
-    since = datetime.fromtimestamp(float(home.journal.note(_LAST_SEEN) or 0), UTC)
-    ended = dg.RunsFilter(statuses=[_STATUS.SUCCESS, _STATUS.FAILURE], updated_after=since)
-    explained = {failure.run_id for failure in home.journal.failures() if failure.step == RUN}
-    for record in instance.get_run_records(ended, order_by="update_timestamp", ascending=True):
-        run = record.dagster_run
-        if run.is_success:
-            home.journal.record_success(RUN, "")
-        elif run.run_id not in explained and (causes := unexplained_failures(instance, run.run_id)):
-            home.journal.record_failure(Failure(RUN, "", home.settings.redact("; ".join(causes)), run.run_id))
-        home.journal.record_note(_LAST_SEEN, str(record.update_timestamp.timestamp()))
+    """For failures that no step explained. A step's ends when that step succeeds, a whole run's when any run does."""
+    journal = home.journal
+    with home.lock("failed-runs"):
+        since = datetime.fromtimestamp(float(journal.note(_LAST_SEEN) or 0), UTC)
+        ended = dg.RunsFilter(statuses=[_STATUS.SUCCESS, _STATUS.FAILURE], updated_after=since)
+        for record in instance.get_run_records(ended, order_by="update_timestamp", ascending=True):
+            run, failures = record.dagster_run, journal.failures()
+            if any(failure.step.startswith(CRASHED) for failure in failures):
+                for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_SUCCESS):
+                    journal.record_success(f"{CRASHED} {entry.step_key}", "")
+            if run.is_success:
+                journal.record_success(RUN, "")
+            elif (RUN, run.run_id) not in [(failure.step, failure.run_id) for failure in failures]:
+                for step, cause in _unexplained(instance, run.run_id):
+                    journal.record_failure(Failure(step, "", home.settings.redact(cause), run.run_id))
+            journal.record_note(_LAST_SEEN, str(record.update_timestamp.timestamp()))
 
 
-def unexplained_failures(instance: dg.DagsterInstance, run_id: str) -> list[str]:
+def _unexplained(instance: dg.DagsterInstance, run_id: str) -> Iterator[tuple[str, str]]:
     """A step that raised Failure has put its cause in the journal already."""
     steps = instance.all_logs(run_id, of_type=dg.DagsterEventType.STEP_FAILURE)
-    causes = []
     for entry in steps or instance.all_logs(run_id, of_type=dg.DagsterEventType.RUN_FAILURE):
         event = entry.get_dagster_event()
         if not getattr(event.event_specific_data, "user_failure_data", None):
             error = getattr(event.event_specific_data, "error", None)
             while error and error.cause:
                 error = error.cause
-            causes.append(f"{entry.step_key or 'its start'}: {error.message.strip()}" if error else str(event.message))
-    return causes
+            yield (
+                f"{CRASHED} {entry.step_key}" if entry.step_key else RUN,
+                error.message.strip() if error else str(event.message),
+            )
 
 
 def forget_old_runs(home: Home, instance: dg.DagsterInstance) -> int:

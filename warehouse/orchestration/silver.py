@@ -59,7 +59,16 @@ def _refine(step: Step, table: Table) -> Iterator["Refined"]:
     from warehouse.pipeline.refine import recheck, refine
 
     bronze, stored = step.lake.bronze_of(table), step.lake.silver[table.name]
-    rebuild = partial(refine, bronze, stored, force=not step.planned)
+    # Stored rows that failed a check are built again, even if nothing else has changed.
+    failed = {
+        result.partition
+        for result in step.home.journal.checks()
+        if result.asset == f"silver/{table.name}" and result.severity == "error" and not result.passed
+    }
+
+    def rebuild(partition: str) -> "Refined":
+        return refine(bronze, stored, partition, force=not step.planned or partition in failed)
+
     work = rebuild if step.context.selected_asset_keys else partial(recheck, stored)
     return in_order(work, step.partitions(table), step.home.settings.guards.at_once)
 

@@ -13,7 +13,7 @@ from warehouse.outlets.query import records
 from warehouse.sources import tables
 from warehouse.storage import views
 from warehouse.storage.builds import Build
-from warehouse.storage.lake import Lake
+from warehouse.storage.lake import Lake, SilverGone
 from warehouse.storage.models import Graph, silver_behind
 from warehouse.storage.receipts import Unit
 from warehouse.storage.releases import Release
@@ -114,10 +114,13 @@ def _differ(was: Any, now: Any) -> bool:
 
 def _silver_causes(lake: Lake, before: Release, after: Release) -> list[Cause]:
     causes = []
-    old_builds, new_builds = lake.builds_of(before), lake.builds_of(after)
     for name, table in tables().items():
+        try:
+            old, new = (_by_unit(lake.builds_behind(release, name)) for release in (before, after))
+        except SilverGone:
+            causes.append(Cause(name, WHOLE, "its earlier silver was deleted, so the files cannot be compared"))
+            continue
         names = {arrival.file: f"{arrival} from {arrival.origin}" for arrival in lake.bronze_of(table).arrivals()}
-        old, new = _by_unit(old_builds[name]), _by_unit(new_builds[name])
         for unit in sorted(old.keys() | new.keys()):
             was, now = (
                 [entry.source_file for entry in side[unit].ledger] if unit in side else [] for side in (old, new)

@@ -7,10 +7,12 @@ from urllib.parse import quote
 
 from warehouse.contracts import WHOLE
 from warehouse.pipeline.gold_checks import age_result
+from warehouse.sources import tables
 from warehouse.storage import inbox
 from warehouse.storage.home import GB
 from warehouse.storage.journal import CheckResult, Severity
 from warehouse.storage.lake import Lake
+from warehouse.storage.models import Graph, load_graph, silver_behind
 
 _DAY = 86_400
 
@@ -46,6 +48,8 @@ def check_results(lake: Lake) -> list[CheckResult]:
     """The latest result of each check. Ages grow without any run, so they are measured now."""
     results = lake.home.journal.checks()
     if release := lake.releases.current():
+        failed = {(result.asset, result.name) for result in results}
+        results += [result for result in release.checks if (result.asset, result.name) not in failed]
         dated = [table for source in lake.home.settings.enabled_sources() for table in source.tables if table.newest]
         with closing(lake.open_release(release)) as db:
             results += [age_result(db, table.name) for table in dated]
@@ -54,10 +58,20 @@ def check_results(lake: Lake) -> list[CheckResult]:
 
 def freshness(lake: Lake) -> list[Freshness]:
     """By the same rule and window as each asset's freshness policy."""
+    graph = load_graph() or {}
+    on = {table.name for source in lake.home.settings.enabled_sources() for table in source.tables}
     return [
         Freshness(asset, (time.time() - at) / _DAY, seconds / _DAY)
         for asset, (at, seconds) in lake.home.journal.materialized().items()
+        # Nothing is expected of a source that is off.
+        if _pacemakers(graph, asset) & on
     ]
+
+
+def _pacemakers(graph: Graph, asset: str) -> set[str]:
+    """The silver tables whose changes keep an asset fresh."""
+    behind = silver_behind(graph, asset.partition("/")[2]) & tables().keys()
+    return {name for name in behind if tables()[name].newest} or behind
 
 
 def incidents(lake: Lake) -> list[Incident]:
@@ -100,6 +114,12 @@ def incidents(lake: Lake) -> list[Incident]:
     found += [
         Incident(f"set aside {file}", "warn", f"{file} was set aside", cause, "/runs")
         for file, cause in inbox.set_aside_files(home).items()
+    ]
+    found += [
+        Incident(
+            f"misplaced {file}", "warn", f"{file} is not read", "it is in the folder of no source that is on", "/runs"
+        )
+        for file in (inbox.printable(path.relative_to(home.root).as_posix()) for path in inbox.misplaced(home)[:10])
     ]
     return sorted([*found, *_memory(lake), *_rollback(lake)], key=lambda incident: incident.severity)
 

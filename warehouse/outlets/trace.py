@@ -58,10 +58,11 @@ def trace(lake: Lake, gold: str, where: str, limit: int, *, raw: bool = False) -
         )
         for table, feed in sorted(feeds, key=lambda pair: -len(pair[1].keys)):
             for name in (table.name, *(other for other in tables() if f"silver.{other} " in feed.join)):
-                builds = [lake.silver[name].build(build_id) for build_id in release.builds[name]]
-                needed = [build for build in builds if not tables()[name].monthly or build.partition in months]
+                needed = [
+                    b for b in lake.builds_behind(release, name) if not tables()[name].monthly or b.partition in months
+                ]
                 views.create_silver_view(db, lake.home.root, tables()[name], needed)
-            builds = [lake.silver[table.name].build(build_id) for build_id in release.builds[table.name]]
+            builds = lake.builds_behind(release, table.name)
             behind = _behind(lake, db, table, feed, builds, where, limit)
             behind.delta_version = release.silver_versions[table.name]
             behind.raw_rows = _raw_rows(lake, table, behind) if raw else []

@@ -25,12 +25,16 @@ def decide(lake: Lake, wanted: str, verdict: Literal["withdrawn", "accepted"], r
     if len({sha256 for _, sha256 in matches}) > 1:
         choices = "; ".join(f"{arrival.sha256[:12]}, of {arrival.at[:19]}" for arrival in matches.values())
         raise WarehouseError(f"{len(matches)} files match {wanted}. Give one's hash: {choices}.")
-    arrival = min(matches.values(), key=lambda match: bool(match.problem))
-    if verdict == "accepted" and arrival.problem:
+    usable = [arrival for bronze in lake.bronze.values() for arrival in bronze.arrivals() if not arrival.problem]
+    arrival = next(iter(matches.values()))
+    same = [other for other in usable if other.sha256 == arrival.sha256]
+    if verdict == "accepted" and not same:
         raise WarehouseError(f"{arrival} cannot be accepted: {arrival.problem}.")
+    if same and wanted == arrival.name and all(other.name != wanted for other in same):
+        raise WarehouseError(f"{wanted} was refused, and its bytes were then taken as {same[-1]}. Nothing was changed.")
     for name, sha256 in matches:
         lake.bronze[name].append([Decision(verdict, sha256, reason, now().isoformat())])
-    return arrival
+    return same[-1] if same else arrival
 
 
 def roll_back(lake: Lake, number: int | None) -> Release:
@@ -42,6 +46,8 @@ def roll_back(lake: Lake, number: int | None) -> Release:
         if number is None and not earlier:
             raise WarehouseError(f"No release before {current.number} is kept.")
         release = releases.get(earlier[-1] if number is None else number)
+        if not releases.is_intact(release):
+            raise WarehouseError(f"The file of release {release.number} is missing or was changed. Choose another.")
         releases.switch_to(release, rolled_back=True)
     return release
 

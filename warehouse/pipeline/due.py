@@ -20,21 +20,23 @@ def due_requests(bronze: Bronze, table: Table, months: Iterable[str], reach: Rea
     replies = bronze.last_replies()
     # Receipts stand in where the journal was lost.
     asked = {
-        name: datetime.fromisoformat(files[0].at).timestamp() for name, files in replies.items() if not files[0].problem
+        name: (datetime.fromisoformat(files[0].at).timestamp(), "")
+        for name, files in replies.items()
+        if not files[0].problem
     }
     asked |= bronze.home.journal.asked(bronze.source.name)
     return {
         partition: [
             request
             for request in requests_of(bronze.source)(table, partition, bronze)
-            if _is_due(request, asked.get(request.id), table, reach)
+            if _is_due(request, *asked.get(request.id, (0, "")), table, reach)
         ]
         for partition in sorted({table.partition_of(month) for month in months})
     }
 
 
-def _is_due(request: Request, asked: float | None, table: Table, reach: Reach) -> bool:
-    if asked is None or reach == "everything":
+def _is_due(request: Request, asked: float, variant: str, table: Table, reach: Reach) -> bool:
+    if not asked or variant != request.variant or reach == "everything":
         return True
     if reach == "missing" or (request.settles_at and asked >= request.settles_at.timestamp()):
         return False

@@ -1,6 +1,7 @@
 """Sends a table's requests, and stores each changed reply in bronze."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -11,10 +12,12 @@ from warehouse.contracts import Table
 from warehouse.errors import EmptyFile, SourceDown, SourceError, UnusableFile, WarehouseError
 from warehouse.fetching.client import Client
 from warehouse.fetching.requests import Reply, Request
+from warehouse.months import now
 from warehouse.pipeline.arrivals import blaming_the_file, describe, indexed, refused
 from warehouse.pipeline.due import Reach, due_requests
+from warehouse.pipeline.together import result_of
 from warehouse.storage.bronze import Bronze
-from warehouse.storage.receipts import Arrival, Unit
+from warehouse.storage.receipts import Arrival, Decision, Unit, first_usable_arrivals, verdicts
 
 # After this many requests in a row have failed, the rest are not sent.
 _MOST_FAILURES = 5
@@ -57,19 +60,29 @@ def fetch(bronze: Bronze, table: Table, months: Sequence[str], reach: Reach) -> 
             for partition, requests in due_requests(bronze, table, months, reach).items()
         }
         for partition, sent in pending.items():
-            fetched, answered = Fetched(partition), []
+            fetched, asked = Fetched(partition), {}
             for request, outcome in sent:
-                arrivals, error = outcome.result()
+                arrivals, error = result_of(outcome)
                 fetched.arrivals += arrivals
+                asked[request.id] = (0 if error else time.time(), request.variant)
                 if error:
                     fetched.errors.append(error)
-                    continue
-                answered.append(request.id)
-                if request.if_absent and not arrivals and request.id not in sender.known:
+                elif request.if_absent and not arrivals and request.id not in sender.known:
                     fetched.absent.append(request.if_absent)
-            bronze.append(fetched.arrivals)
-            home.journal.record_asked(source.name, answered)
+            unanswered = {name for name, (at, _) in asked.items() if at} - {file.request for file in fetched.arrivals}
+            bronze.append([*fetched.arrivals, *_withdrawals(bronze, sender.known, unanswered)])
+            home.journal.record_asked(source.name, asked)
             yield fetched
+
+
+def _withdrawals(bronze: Bronze, known: Mapping[str, list[Arrival]], requests: Iterable[str]) -> list[Decision]:
+    """Ends the complaint about a refused reply when the source now says that it has nothing."""
+    refusals = [file for request in requests for file in known.get(request, []) if file.problem]
+    if not refusals:
+        return []
+    settled = verdicts(bronze.batches()).keys() | first_usable_arrivals(bronze.batches()).keys()
+    hashes = sorted({file.sha256 for file in refusals} - settled)
+    return [Decision("withdrawn", sha256, "the source no longer sends it", now().isoformat()) for sha256 in hashes]
 
 
 class _Refused(WarehouseError):
@@ -135,7 +148,7 @@ class _Sender:
 
     def _is_new(self, request: Request, pages: Sequence[Arrival]) -> bool:
         known = self.known.get(request.id, [])
-        return _identities(pages) != _identities(known) or any(file.problem for file in known)
+        return _identities(pages) != _identities(known) or not all(self._bronze.is_sound(file) for file in known)
 
     def _indexed(self, reply: Reply, arrival: Arrival, unit: Unit) -> Arrival | None:
         try:

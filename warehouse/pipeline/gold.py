@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from warehouse.errors import WarehouseError
 from warehouse.months import first_day, now, shift, spans
 from warehouse.pipeline.gold_checks import results_of_tests
 from warehouse.sources import tables
@@ -17,7 +18,7 @@ from warehouse.storage.builds import Build
 from warehouse.storage.journal import CheckResult, Journal
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
-from warehouse.storage.planner import GoldPlan, Months, digests_of, model_version, plan_gold
+from warehouse.storage.planner import Forced, GoldPlan, Months, digests_of, model_version, plan_gold
 from warehouse.storage.releases import DATABASE, Release
 
 # Runs dbt with these arguments and variables in a folder that holds the database; gives its results by node.
@@ -39,7 +40,7 @@ def build_gold(
     lake: Lake,
     graph: Graph,
     run_dbt: RunDbt,
-    forced: Mapping[str, Collection[str]] | None = None,
+    forced: Forced | None = None,
     *,
     respect_rollback: bool = False,
 ) -> Gold:
@@ -50,7 +51,10 @@ def build_gold(
             return Gold()
         snapshots = {name: silver.snapshot() for name, silver in lake.silver.items()}
         silver = {name: list(builds.values()) for name, (_, builds) in snapshots.items()}
-        base = releases.current()
+        base, forced = releases.current(), _with_failed_models(home.journal, graph, forced or {})
+        if lost := lake.lost_silver():
+            named = ", ".join(f"{name} {' '.join(sorted(partitions)[:6])}" for name, partitions in lost.items())
+            raise WarehouseError(f"silver lacks what is published of {named}. Run `warehouse build --offline`.")
         if not plan_gold(graph, silver, base, home.settings, forced).is_due:
             return Gold()
         workshop = releases.workshop()
@@ -67,10 +71,11 @@ def build_gold(
                     published_at=now().isoformat(),
                     sha256=sha256_of(workshop / DATABASE),
                     silver_versions={name: version for name, (version, _) in snapshots.items()},
-                    builds={name: {build.id: build.rules for build in builds} for name, builds in silver.items()},
+                    builds={name: {build.id: build.recipe for build in builds} for name, builds in silver.items()},
                     digests={name: digests_of(builds) for name, builds in silver.items()},
                     models={name: model_version(model, home.settings) for name, model in graph.items()},
                     rows=rows,
+                    checks=_all_results(graph, base, gold),
                 )
                 releases.publish(workshop, gold.release)
             return gold
@@ -86,25 +91,32 @@ def check_gold(lake: Lake, graph: Graph, run_dbt: RunDbt, release: Release, mode
         return _run(lake, graph, run_dbt, folder, "test", dict.fromkeys(models))
 
 
-def record_results(journal: Journal, graph: Graph, gold: Gold) -> list[CheckResult]:
-    """Merges the results with those of months that were not tested again. Gives the checks that changed or ran."""
-    known, ran = journal.checks(), {(result.asset, result.name) for result in gold.checks}
-    tests = {(f"gold/{model.name}", test): model for model in graph.values() for test in model.tests}
+def record_errors(journal: Journal, gold: Gold) -> None:
+    journal.record_gold_errors(result for result in gold.checks if not result.passed and result.severity == "error")
+
+
+def _with_failed_models(journal: Journal, graph: Graph, forced: Forced) -> Forced:
+    """An error check ends only by passing, so the months that failed one are built again."""
+    again: dict[str, set[str] | None] = {name: set(months) if months else None for name, months in forced.items()}
+    for result in journal.checks():
+        if result.asset.startswith("gold/") and (name := result.asset.removeprefix("gold/")) in graph:
+            months = again.get(name, set())
+            again[name] = months | {result.partition} if result.partition and months is not None else None
+    return again
+
+
+def _all_results(graph: Graph, base: Release | None, gold: Gold) -> list[CheckResult]:
+    """This build's results, and the last release's for the tests and months that it did not run."""
+    ran = {(result.asset, result.name) for result in gold.checks}
+    models = {(f"gold/{model.name}", test): model for model in graph.values() for test in model.tests}
     results = list(gold.checks)
-    for old in (result for result in known if not result.passed and (result.asset, result.name) in tests):
-        model = tests[old.asset, old.name]
-        tested = gold.rebuilt.get(model.name) if model.materialized == _BY_MONTH else None
-        if old.severity == "error" and (old.asset, old.name) not in ran and not gold.errors:
-            # It stopped a build that is no longer wanted; what is published has passed it.
-            results.append(old._replace(partition="", passed=True, detail=""))
-        elif old.severity == "warn" and (old.asset, old.name) in ran and tested and old.partition not in tested:
-            results.append(old)
+    for old in base.checks if base else ():
+        if model := models.get((old.asset, old.name)):
+            tested = gold.rebuilt.get(model.name) if model.materialized == _BY_MONTH else None
+            if (old.asset, old.name) not in ran or (tested and not old.passed and old.partition not in tested):
+                results.append(old)
     failing = {(result.asset, result.name) for result in results if not result.passed}
-    results = [
-        result for result in dict.fromkeys(results) if not (result.passed and (result.asset, result.name) in failing)
-    ]
-    journal.record_table_checks(results)
-    return results
+    return sorted(result for result in results if not (result.passed and (result.asset, result.name) in failing))
 
 
 def _copy(lake: Lake, base: Release | None, workshop: Path) -> Release | None:

@@ -10,7 +10,7 @@ from warehouse.pipeline.arrivals import blaming_the_file, describe, indexed, raw
 from warehouse.pipeline.together import in_order
 from warehouse.storage import inbox
 from warehouse.storage.bronze import Bronze
-from warehouse.storage.receipts import Arrival, verdicts
+from warehouse.storage.receipts import Arrival, is_withdrawn, verdicts
 
 _FILES_PER_BATCH = 200
 
@@ -20,11 +20,14 @@ class Intake:
     taken: list[Arrival] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The usable files that bronze had before, by sha256.
+    known: dict[str, Arrival] = field(default_factory=dict)
 
 
 def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], None] = lambda: None) -> Intake:
     home, intake = bronze.home, Intake()
     with home.lock(f"inbox-{bronze.source.name}"):
+        intake.known = {arrival.sha256: arrival for arrival in bronze.arrivals() if not arrival.problem}
         waiting = inbox.waiting(home, bronze.source)
         ready = inbox.finished(waiting, quiet_seconds)
         intake.notes += [f"{_origin(bronze, path)} is still being written" for path in set(waiting) - set(ready)]
@@ -35,7 +38,7 @@ def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], N
             for path, arrivals in zip(states, results, strict=True):
                 stored[path] = arrivals
                 advance()
-            bronze.append([arrival for arrivals in stored.values() for arrival in arrivals])
+            bronze.append([a for arrivals in stored.values() for a in arrivals if a is not intake.known.get(a.sha256)])
             for path, arrivals in stored.items():
                 # A file that was saved again meanwhile is a new arrival, for the next time.
                 if _state(path) == states[path]:
@@ -44,7 +47,7 @@ def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], N
     intake.notes += [
         f"{file} was withdrawn earlier; `warehouse accept {file.sha256[:12]}` puts it back in use"
         for file in intake.taken
-        if file.sha256 in decided and decided[file.sha256].verdict == "withdrawn"
+        if is_withdrawn(file, decided)
     ]
     return intake
 
@@ -75,14 +78,19 @@ def _store(bronze: Bronze, path: Path, intake: Intake) -> list[Arrival]:
                 )
                 for name, member in members
             ]
-            arrivals = [_keep(bronze, arrival, file) for arrival, file in files or [(whole, path)]]
+            arrivals = [_keep(bronze, arrival, file, intake) for arrival, file in files or [(whole, path)]]
     if _state(path) != before:
         intake.notes.append(f"{origin} is still being written")
         return []
     return arrivals
 
 
-def _keep(bronze: Bronze, arrival: Arrival, path: Path) -> Arrival:
+def _keep(bronze: Bronze, arrival: Arrival, path: Path, intake: Intake) -> Arrival:
+    if arrival.sha256 in intake.known and not bronze.is_intact(earlier := intake.known[arrival.sha256]):
+        # A repair is no new arrival, or it would undo whatever has replaced this file since.
+        bronze.keep(path, earlier)
+        intake.notes.append(f"{earlier.file} was damaged or missing, and is restored from {arrival.origin}")
+        return earlier
     bronze.keep(path, arrival)
     try:
         return indexed(bronze, arrival, bronze.home.root / arrival.file)

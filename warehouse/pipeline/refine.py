@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from warehouse.errors import UnusableFile, WarehouseError
+from warehouse.errors import TooLarge, UnusableFile, WarehouseError
 from warehouse.months import now
 from warehouse.pipeline.arrivals import blaming_the_file, contents_of
 from warehouse.pipeline.checks import silver_results
@@ -115,6 +115,8 @@ def _read(
             new_columns.update(contents.new_columns)
             for batch in contents.batches(partition):
                 yield batch.insert_column(batch.width - 2, pl.lit(file.file).alias("source_file"))
+    except TooLarge as fault:
+        raise WarehouseError(f"{file}: {fault}") from None
     except UnusableFile as fault:
         raise _Unreadable(file, str(fault)) from None
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,6 +16,13 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], at_once: int
         for item in items:
             started.append(pool.submit(work, item))
             if len(started) > at_once:
-                yield started.popleft().result()
+                yield result_of(started.popleft())
         while started:
-            yield started.popleft().result()
+            yield result_of(started.popleft())
+
+
+def result_of(future: Future[Result]) -> Result:
+    """Polars handles Ctrl-C in a way that resumes a plain wait, so this one wakes now and then."""
+    while not wait([future], timeout=0.2).done:
+        pass
+    return future.result()

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from warehouse.errors import WarehouseError
 from warehouse.pipeline.refine import recheck
-from warehouse.storage.bronze import sha256_of
 from warehouse.storage.lake import Lake
+from warehouse.storage.receipts import is_withdrawn, verdicts
 
 
 @dataclass
@@ -19,12 +19,13 @@ class Verified:
 def verify(lake: Lake) -> Verified:
     verified = Verified()
     for bronze in lake.bronze.values():
+        decided = verdicts(bronze.batches())
         for arrival in {arrival.file: arrival for arrival in bronze.arrivals()}.values():
             verified.bronze_files += 1
-            if not bronze.is_intact(arrival):
+            if not bronze.is_intact(arrival) and not is_withdrawn(arrival, decided):
                 verified.faults.append(
                     f"{arrival.file} is missing, or no longer has the bytes that came from {arrival.origin}. "
-                    "Put the file in the inbox again."
+                    "Put the file in the inbox again, fetch it with --refresh, or withdraw it."
                 )
     for name in lake.silver:
         _verify_silver(lake, name, verified)
@@ -56,8 +57,7 @@ def _verify_silver(lake: Lake, name: str, verified: Verified) -> None:
 
 def _faults_of_release(lake: Lake, number: int) -> list[str]:
     release = lake.releases.get(number)
-    database = lake.releases.database(release)
-    if not database.exists() or sha256_of(database) != release.sha256:
+    if not lake.releases.is_intact(release):
         return ["its file is missing or was changed. Delete gold/ and run `warehouse build --offline`."]
     if release != lake.releases.current():
         return []

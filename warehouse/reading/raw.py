@@ -17,7 +17,7 @@ from uuid import uuid4
 import charset_normalizer
 import polars as pl
 
-from warehouse.errors import EmptyFile, UnusableFile
+from warehouse.errors import EmptyFile, TooLarge, UnusableFile
 
 Form = Literal["parquet", "json", "xml", "table", "shapefile"]
 MAX_DOCUMENT_BYTES = 256 * 2**20
@@ -122,7 +122,7 @@ class RawFile:
 
     def _limit(self, size: int) -> None:
         if size > self.max_unpacked_bytes:
-            raise UnusableFile(f"it unpacks to over {self.max_unpacked_bytes / 1e9:g} GB (guards.max_unpacked_gb)")
+            raise TooLarge(f"it unpacks to over {self.max_unpacked_bytes / 1e9:g} GB (guards.max_unpacked_gb)")
 
     def _first_sheet(self, workbook: Path) -> Path:
         import fastexcel

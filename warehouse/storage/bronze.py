@@ -43,11 +43,15 @@ class Bronze:
         if not self.is_intact(arrival):
             self.home.require_disk(arrival.size, f"store {arrival.name}")
             self.home.store.put(arrival.file, path)
-            _flush(self.home.root / arrival.file)
+            flush(self.home.root / arrival.file)
 
     def is_intact(self, arrival: Arrival) -> bool:
         path = self.home.root / arrival.file
         return path.is_file() and sha256_of(path) == arrival.sha256
+
+    def is_sound(self, arrival: Arrival) -> bool:
+        """Whether there is no reason to want it again."""
+        return not arrival.problem and self.is_intact(arrival)
 
     def batches(self) -> list[list[Receipt]]:
         """All receipts so far. Those of one batch, such as the pages of a reply, were written at once."""
@@ -55,7 +59,9 @@ class Bronze:
             listed = self._listed  # before the reading, during which more may come
             while True:
                 try:
-                    lines = self.home.read(self._receipts_key(len(self._batches) + 1)).splitlines()
+                    batch = self.home.load(
+                        self._receipts_key(len(self._batches) + 1), _batch, "Restore it from a backup."
+                    )
                 except FileNotFoundError:
                     if len(self._batches) < listed:
                         raise WarehouseError(
@@ -63,7 +69,6 @@ class Bronze:
                             "Restore it from a backup, or create it empty to go on without its files."
                         ) from None
                     return list(self._batches)
-                batch = [(Decision if "verdict" in fields else Arrival)(**fields) for fields in map(json.loads, lines)]
                 self._batches.append(batch)
                 arrivals = [receipt for receipt in batch if isinstance(receipt, Arrival)]
                 for request, pages in groupby(arrivals, key=lambda arrival: arrival.request):
@@ -78,7 +83,7 @@ class Bronze:
                 self.home.store.put(key, lines, mode="create")
             except AlreadyExistsError:
                 continue  # another process took that number
-            _flush(self.home.root / key)
+            flush(self.home.root / key)
             return
 
     def arrivals(self) -> list[Arrival]:
@@ -104,6 +109,10 @@ class Bronze:
         return f"bronze/{self.source.name}/receipts/{number:08}.jsonl"
 
 
-def _flush(path: Path) -> None:
+def _batch(data: bytes) -> list[Receipt]:
+    return [(Decision if "verdict" in fields else Arrival)(**fields) for fields in map(json.loads, data.splitlines())]
+
+
+def flush(path: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())

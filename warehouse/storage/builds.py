@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from typing import NamedTuple, Self
 
+from warehouse.contracts import fingerprint
+
 KEPT, REJECTED, DUPLICATE = "kept", "rejected", "duplicate"
 
 
@@ -46,6 +48,11 @@ class Build:
     digests: dict[str, str]
     newest_date: str | None
     missing_days: list[str]
+
+    @property
+    def recipe(self) -> str:
+        """Two builds with one recipe have the same rows."""
+        return fingerprint(self.partition, self.part, self.inputs, self.rules)
 
     def total(self, count: str) -> int:
         return sum(getattr(entry, count) for entry in self.ledger)

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import BaseFileLock, FileLock
 from obstore.store import LocalStore
@@ -18,6 +20,7 @@ from warehouse.storage.journal import Journal
 
 FORMAT = 1
 GB = 10**9
+Record = TypeVar("Record")
 
 
 class Home:
@@ -42,7 +45,12 @@ class Home:
     @cached_property
     def journal(self) -> Journal:
         self.state.mkdir(parents=True, exist_ok=True)
-        return Journal(self.state / "journal.sqlite")
+        try:
+            return Journal(self.state / "journal.sqlite")
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            raise WarehouseError(f"{self.state}/journal.sqlite is damaged. Delete it: no data depends on it.") from None
 
     def create(self) -> "Home":
         for folder in (self.scratch_root, *(self.inbox / name for name in sources())):
@@ -63,6 +71,13 @@ class Home:
 
     def read(self, key: str) -> bytes:
         return bytes(self.store.get(key).bytes())
+
+    def load(self, key: str, parse: Callable[[bytes], Record], remedy: str) -> Record:
+        """One of the warehouse's own records."""
+        try:
+            return parse(self.read(key))
+        except (ValueError, TypeError, KeyError):
+            raise WarehouseError(f"{key} is damaged. {remedy}") from None
 
     def lock(self, name: str) -> BaseFileLock:
         """The system frees it when its process dies, however that happens."""

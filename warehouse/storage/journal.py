@@ -47,7 +47,7 @@ class Alert(NamedTuple):
 
 _TABLES = """
 pragma journal_mode = wal;
-create table if not exists asked (source, request, at, primary key (source, request));
+create table if not exists asked (source, request, at, variant, primary key (source, request));
 create table if not exists wanted (source, month, primary key (source, month));
 create table if not exists notes (name primary key, value);
 create table if not exists materialized (asset primary key, at, fresh_seconds);
@@ -77,12 +77,14 @@ class Journal:
         with self._transaction() as db:
             return db.execute(sql, values).fetchall()
 
-    def asked(self, source: str) -> dict[str, float]:
-        return {row[0]: row[1] for row in self._run("select request, at from asked where source = ?", source)}
+    def asked(self, source: str) -> dict[str, tuple[float, str]]:
+        """When each request was last answered (0 if its last try failed), and in which variant."""
+        rows = self._run("select request, at, variant from asked where source = ?", source)
+        return {row[0]: (row[1], row[2]) for row in rows}
 
-    def record_asked(self, source: str, requests: Iterable[str]) -> None:
+    def record_asked(self, source: str, asked: dict[str, tuple[float, str]]) -> None:
         with self._transaction() as db:
-            db.executemany("replace into asked values (?, ?, ?)", [(source, name, time.time()) for name in requests])
+            db.executemany("replace into asked values (?, ?, ?, ?)", [(source, k, *v) for k, v in asked.items()])
 
     def wanted(self, source: str) -> set[str]:
         """Every month that anyone has tried to fetch."""
@@ -115,10 +117,10 @@ class Journal:
             db.execute("delete from checks where asset = ? and partition = ?", (asset, partition))
             db.executemany("replace into checks values (?, ?, ?, ?, ?, ?)", results)
 
-    def record_table_checks(self, results: Sequence[CheckResult]) -> None:
-        """Replaces all results of these checks, each of which looked at its whole table."""
+    def record_gold_errors(self, results: Iterable[CheckResult]) -> None:
+        """Those that stopped the last build. What was published has its results in its manifest."""
         with self._transaction() as db:
-            db.executemany("delete from checks where asset = ? and name = ?", {(r.asset, r.name) for r in results})
+            db.execute("delete from checks where asset like 'gold/%'")
             db.executemany("replace into checks values (?, ?, ?, ?, ?, ?)", results)
 
     def failures(self) -> list[Failure]:

@@ -5,6 +5,7 @@ from functools import cached_property
 import duckdb
 
 from warehouse.contracts import Table
+from warehouse.errors import WarehouseError
 from warehouse.sources import source_of, sources, tables
 from warehouse.storage import views
 from warehouse.storage.bronze import Bronze
@@ -14,7 +15,11 @@ from warehouse.storage.models import Graph
 from warehouse.storage.planner import GoldPlan, plan_gold, rules_fingerprint, stale_units
 from warehouse.storage.receipts import Holdings, Unit
 from warehouse.storage.releases import Release, Releases
-from warehouse.storage.silver import Silver
+from warehouse.storage.silver import Silver, unit_of
+
+
+class SilverGone(WarehouseError):
+    pass
 
 
 class Lake:
@@ -48,19 +53,45 @@ class Lake:
     def gold_plan(self, graph: Graph) -> GoldPlan:
         return plan_gold(graph, self.builds(), self.releases.current(), self.home.settings)
 
+    def lost_silver(self) -> dict[str, set[str]]:
+        """By table, the partitions that are published and in bronze, but that silver no longer has."""
+        release, lost = self.releases.current(), {}
+        for name, build_ids in release.builds.items() if release else ():
+            missing = set(map(unit_of, build_ids)) - self.silver[name].builds().keys()
+            if missing and (missing := missing & self.holdings(tables()[name]).in_use.keys()):
+                lost[name] = {partition for partition, _ in missing}
+        return lost
+
     def builds_of(self, release: Release) -> dict[str, list[Build]]:
-        """The silver that a release was built from, whatever has replaced it since."""
-        return {
-            name: [silver.build(build_id) for build_id in release.builds.get(name, {})]
-            for name, silver in self.silver.items()
-        }
+        return {name: self.builds_behind(release, name) for name in self.silver}
+
+    def builds_behind(self, release: Release, table: str) -> list[Build]:
+        """The silver that a release was built from, whatever has replaced it since; or its equal, after a restore."""
+        silver, builds = self.silver[table], []
+        for build_id, recipe in release.builds.get(table, {}).items():
+            if (self.home.root / silver.record_key(build_id)).exists():
+                builds.append(silver.build(build_id))
+            elif (restored := silver.builds().get(unit_of(build_id))) and restored.recipe == recipe:
+                builds.append(restored)
+            else:
+                raise SilverGone(
+                    f"Release {release.number} was built from silver that is deleted ({table} {unit_of(build_id)[0]}). "
+                    "`warehouse build --offline` publishes a release that can be traced."
+                )
+        return builds
 
     def open_release(self, release: Release | None) -> duckdb.DuckDBPyConnection:
         """A connection with the release's tables under gold.*, and room for views of its own."""
         db = views.connect()
         db.execute("create schema gold; create schema silver; create schema audit")
         if release:
-            db.execute(f"attach {views.quoted(self.releases.database(release))} as release (read_only)")
+            try:
+                db.execute(f"attach {views.quoted(self.releases.database(release))} as release (read_only)")
+            except duckdb.Error as error:
+                raise WarehouseError(
+                    f"Release {release.number} cannot be opened: {error}. If another program has it open for writing, "
+                    "close that; if it is damaged, delete gold/ and run `warehouse build --offline`."
+                ) from None
             db.execute(";".join(f"create view gold.{name} as from release.gold.{name}" for name in release.rows))
         db.execute("set search_path = 'main,gold,silver,audit'")
         return db

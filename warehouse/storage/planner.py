@@ -15,6 +15,8 @@ from warehouse.storage.releases import Release
 
 # Months, or None for all of them.
 Months = frozenset[str] | None
+# By model, months to rebuild although they are not stale.
+Forced = Mapping[str, Collection[str] | None]
 
 
 def rules_fingerprint(table: Table, settings: Settings) -> str:
@@ -73,7 +75,7 @@ def plan_gold(
     silver: Mapping[str, Sequence[Build]],
     release: Release | None,
     settings: Settings,
-    forced: Mapping[str, Collection[str]] | None = None,
+    forced: Forced | None = None,
 ) -> GoldPlan:
     changed: dict[str, Months] = {}
     for name, builds in silver.items():
@@ -92,7 +94,7 @@ def plan_gold(
         if not release or release.models.get(name) != versions[name]:
             causes.append(None)
         if forced and name in forced:
-            causes.append(frozenset(forced[name]))
+            causes.append(frozenset(forced[name] or ()) or None)
         if causes:
             changed[name] = _union(causes) if model.date_column else None
     models = {name: changed[name] for name in graph if name in changed}

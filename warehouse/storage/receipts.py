@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 from typing import Literal, NamedTuple
 
@@ -121,11 +121,34 @@ def _deliveries(
     table: Table, batches: Sequence[Sequence[Receipt]], decided: dict[str, Decision]
 ) -> Iterator[list[Arrival]]:
     """The pages of one reply together, and each inbox file alone."""
-    withdrawn = {sha256 for sha256, decision in decided.items() if decision.verdict == "withdrawn"}
+    first_at = first_usable_arrivals(batches)
     for batch in batches:
-        arrivals = (r for r in batch if isinstance(r, Arrival) and r.table == table.name and r.sha256 not in withdrawn)
-        for _, delivery in groupby(arrivals, key=lambda arrival: arrival.request or id(arrival)):
+        arrivals = (
+            # Bytes that come again are as old as they were: a forecast does not ripen into an observation.
+            _as_of(receipt, first_at.get(receipt.sha256, receipt.at))
+            for receipt in batch
+            if isinstance(receipt, Arrival)
+            and receipt.table == table.name
+            and not is_withdrawn(receipt, decided)
+            # Refused under a wrong name, and taken under the right one.
+            and not (receipt.problem and not receipt.request and receipt.sha256 in first_at)
+        )
+        for _, delivery in groupby(list(arrivals), key=lambda arrival: arrival.request or id(arrival)):
             yield list(delivery)
+
+
+def _as_of(arrival: Arrival, at: str) -> Arrival:
+    return arrival if arrival.at == at else replace(arrival, at=at)
+
+
+def first_usable_arrivals(batches: Sequence[Sequence[Receipt]]) -> dict[str, str]:
+    """When each sha256 first came without a problem."""
+    receipts = reversed(list(chain.from_iterable(batches)))
+    return {item.sha256: item.at for item in receipts if isinstance(item, Arrival) and not item.problem}
+
+
+def is_withdrawn(file: Arrival, decided: dict[str, Decision]) -> bool:
+    return file.sha256 in decided and decided[file.sha256].verdict == "withdrawn"
 
 
 def _fault(file: Arrival, decided: dict[str, Decision]) -> str | None:

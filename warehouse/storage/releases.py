@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from warehouse.errors import WarehouseError
+from warehouse.storage.bronze import flush, sha256_of
 from warehouse.storage.home import Home
+from warehouse.storage.journal import CheckResult
 
 DATABASE = "warehouse.duckdb"
 _MANIFEST = "manifest.json"
 _POINTER = "gold/pointer.json"
+_REMEDY = "Delete gold/ and run `warehouse build --offline`."
 
 
 @dataclass(frozen=True)
@@ -20,20 +23,22 @@ class Release:
     number: int
     published_at: str
     sha256: str
-    # By silver table: its Delta version, its builds with their rules, and its digests by month.
+    # By silver table: its Delta version, its builds with their recipes, and its digests by month.
     silver_versions: dict[str, int | None]
     builds: dict[str, dict[str, str]]
     digests: dict[str, dict[str, str]]
     # By gold model: its version, and its rows.
     models: dict[str, str]
     rows: dict[str, int]
+    checks: list[CheckResult]
 
     def build_ids(self) -> list[str]:
         return sorted(build_id for builds in self.builds.values() for build_id in builds)
 
     @classmethod
     def from_json(cls, data: bytes) -> Self:
-        return cls(**json.loads(data))
+        fields = json.loads(data)
+        return cls(**fields | {"checks": [CheckResult(*result) for result in fields["checks"]]})
 
 
 class Releases:
@@ -48,7 +53,7 @@ class Releases:
 
     def get(self, number: int) -> Release:
         try:
-            return Release.from_json(self.home.read(f"gold/releases/{number}/{_MANIFEST}"))
+            return self.home.load(f"gold/releases/{number}/{_MANIFEST}", Release.from_json, _REMEDY)
         except FileNotFoundError:
             raise WarehouseError(f"There is no release {number}. `warehouse releases` lists those kept.") from None
 
@@ -68,6 +73,9 @@ class Releases:
     def database(self, release: Release) -> Path:
         return self.folder / str(release.number) / DATABASE
 
+    def is_intact(self, release: Release) -> bool:
+        return self.database(release).exists() and sha256_of(self.database(release)) == release.sha256
+
     def next_number(self) -> int:
         return max([0, *(int(path.name) for path in self.folder.glob("[0-9]*"))]) + 1
 
@@ -81,6 +89,8 @@ class Releases:
 
     def publish(self, workshop: Path, release: Release) -> None:
         (workshop / _MANIFEST).write_text(json.dumps(asdict(release)))
+        for name in (_MANIFEST, DATABASE):
+            flush(workshop / name)
         (workshop / DATABASE).chmod(0o444)
         workshop.rename(self.folder / str(release.number))
         self.switch_to(release)
@@ -117,7 +127,7 @@ class Releases:
 
     def _pointer(self) -> dict[str, int]:
         try:
-            return dict(json.loads(self.home.read(_POINTER)))
+            return self.home.load(_POINTER, lambda data: dict(json.loads(data)), _REMEDY)
         except FileNotFoundError:
             return {}
 

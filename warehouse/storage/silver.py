@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from deltalake import DeltaTable, Field, Schema
+from deltalake.exceptions import DeltaError
 from deltalake.schema import PrimitiveType
 from deltalake.transaction import AddAction, RemoveAction
 
@@ -32,6 +33,7 @@ class Silver:
         self.home = home
         self.table = table
         self.prefix = f"silver/{table.name}"
+        self._remedy = f"Delete {self.prefix} and run `warehouse build --offline`."
         self._delta: DeltaTable | None = None
         self._using_delta = threading.RLock()
         self._records: dict[str, Build] = {}
@@ -52,12 +54,9 @@ class Silver:
     def build(self, build_id: str) -> Build:
         if build_id not in self._records:
             try:
-                self._records[build_id] = Build.from_json(self.home.read(self.record_key(build_id)))
+                self._records[build_id] = self.home.load(self.record_key(build_id), Build.from_json, self._remedy)
             except FileNotFoundError:
-                raise WarehouseError(
-                    f"{self.record_key(build_id)} is missing. `warehouse build --offline` restores silver from "
-                    f"bronze; delete {self.prefix} first if the message stays."
-                ) from None
+                raise WarehouseError(f"{self.record_key(build_id)} is missing. {self._remedy}") from None
         return self._records[build_id]
 
     def new_build_id(self, unit: Unit) -> str:
@@ -101,10 +100,13 @@ class Silver:
         ]
 
     def _open(self) -> DeltaTable | None:
-        if self._delta is not None:
-            self._delta.update_incremental()
-        elif any(key.endswith(".json") for key in self.home.keys(f"{self.prefix}/_delta_log")):
-            self._delta = DeltaTable(self.home.root / self.prefix)
+        try:
+            if self._delta is not None:
+                self._delta.update_incremental()
+            elif any(key.endswith(".json") for key in self.home.keys(f"{self.prefix}/_delta_log")):
+                self._delta = DeltaTable(self.home.root / self.prefix)
+        except DeltaError as error:
+            raise WarehouseError(f"The log of {self.prefix} is damaged ({error}). {self._remedy}") from None
         return self._delta
 
     def _schema(self) -> Schema:
@@ -123,6 +125,11 @@ class Silver:
             )
         if missing := [field for name, field in wanted.items() if name not in stored]:
             delta.alter.add_columns(missing)
+
+
+def unit_of(build_id: str) -> Unit:
+    partition, part, _ = build_id.split("_")
+    return partition, part
 
 
 def _folder(unit: Unit) -> str:

@@ -17,7 +17,7 @@ from warehouse.pipeline.decisions import roll_back
 from warehouse_tests import samples
 
 QUICK = "[ui]\nsettle_seconds = 0\n"
-OFFLINE = QUICK + "fetch = false\n"
+OFFLINE = QUICK + "fetch = false\n[report]\nenabled = false\n"
 
 
 def only(source):
@@ -183,3 +183,31 @@ def test_a_filling_disk_starts_a_clean_up_that_keeps_the_latest_materializations
     assert daemon.run(daemon.tick("disk")) == [("clean_up",)] and daemon.tick("disk") == []
     assert [daemon.instance.has_run(run_id) for run_id in ids] == [False, True]
     assert daemon.instance.get_materialized_partitions(trips) == {"2024-01", "2024-02"}
+
+
+def test_a_failing_outlet_backs_off(small):
+    small.settings(QUICK + "fetch = false")
+    (small.root / "report.html").unlink()
+    (small.root / "report.html").mkdir()
+    daemon = Daemon(small)
+    assert len(daemon.run(daemon.tick("outstanding_work"))) == 1
+    assert daemon.tick("outstanding_work") == []
+    assert "gold/report failed" in {incident.title for incident in incidents(small.lake)}
+
+
+def test_a_crashed_step_alerts_until_that_step_succeeds(small, monkeypatch):
+    def crashes():
+        daemon.tick("alerts")
+        return [alert.title for alert in small.lake.home.journal.open_alerts() if alert.title.startswith("The step")]
+
+    small.settings(OFFLINE + "[guards]\nretry_seconds = 0")
+    daemon = Daemon(small)
+    samples.drop_green(small, "2024-03")
+    small.take_inbox()
+    with monkeypatch.context() as bug:
+        bug.setattr("warehouse.pipeline.refine.refine", None)
+        daemon.run(daemon.tick("outstanding_work"))
+    daemon.run([dg.RunRequest(job_name="clean_up")])
+    assert crashes() == ["The step silver_nyc_taxi failed"]
+    daemon.run(daemon.tick("outstanding_work"))
+    assert crashes() == []

@@ -93,3 +93,6 @@ def test_checks_run_alone_on_what_is_stored(small):
     result = run(small, ["2024-01"], checks=checks)
     assert checks <= {e.asset_check_key for e in result.get_asset_check_evaluations() if not e.passed}
     assert not result.get_asset_materialization_events() and small.lake.releases.published().number == 1
+
+    small.run("build", "--offline")
+    assert small.json("quality")["passed"] and small.json("verify")["faults"] == []

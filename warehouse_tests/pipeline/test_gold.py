@@ -7,7 +7,7 @@ from warehouse.orchestration.dbt import run_dbt
 from warehouse.outlets.trace import trace
 from warehouse.pipeline.cleanup import clean
 from warehouse.pipeline.decisions import decide
-from warehouse.pipeline.gold import build_gold, record_results
+from warehouse.pipeline.gold import build_gold, record_errors
 from warehouse.pipeline.verify import verify
 from warehouse_tests import samples
 
@@ -26,7 +26,7 @@ def test_a_build_that_fails_a_check_is_never_seen(small):
 
     assert built.release is None and "41" in built.errors[0]
     assert small.gold() == before and [path.name for path in lake.releases.folder.iterdir()] == ["1"]
-    record_results(lake.home.journal, gold_graph(), built)
+    record_errors(lake.home.journal, built)
     assert not small.json("quality", status=1)["passed"]
     small.run("build", "--offline")
     assert small.json("quality")["passed"] and small.value("select sum(trip_count) from fact_taxi_daily") == 120
@@ -67,11 +67,11 @@ def test_a_release_that_someone_wrote_to_is_not_built_on(small):
 
 def test_a_warning_stays_until_its_own_month_is_rebuilt(small):
     def months_without_a_rate():
-        results = small.lake.home.journal.checks()
+        results = small.lake.releases.published().checks
         return [result.partition for result in results if result.name == "taxi_days_have_a_rate" and not result.passed]
 
     assert months_without_a_rate() == ["2024-02"]
     samples.drop_green(small, "2024-01", total=12.0)
     small.load()
-    record_results(small.lake.home.journal, gold_graph(), build_gold(small.lake, gold_graph(), run_dbt))
+    build_gold(small.lake, gold_graph(), run_dbt)
     assert months_without_a_rate() == ["2024-02"]

@@ -64,5 +64,5 @@ def _trips_url(settings: TaxiSettings, service: str, month: str) -> str:
 def _send(bronze: Bronze, request: str, url: str, client: Client) -> list[Reply]:
     # A file that was refused or proved unreadable may have been damaged on its way, so its ETag is not trusted.
     damaged = {sha256 for sha256, decision in verdicts(bronze.batches()).items() if decision.verdict == "unreadable"}
-    known = [f.etag for f in bronze.last_replies().get(request, []) if not f.problem and f.sha256 not in damaged]
+    known = [f.etag for f in bronze.last_replies().get(request, []) if bronze.is_sound(f) and f.sha256 not in damaged]
     return download(client, url, known[0] if known else None)

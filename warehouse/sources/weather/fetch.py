@@ -22,9 +22,10 @@ _ALLOWANCE = {60: 600, 3600: 5000}
 def requests(table: Table, month: str, bronze: Bronze) -> Iterator[Request]:
     settings = bronze.home.settings.of(WeatherSettings)
     yield Request(
-        f"hours of {month} at {settings.latitude},{settings.longitude}",
+        f"hours of {month}",
         partial(_send, settings, month),
         settles_at=midnight(first_day(shift(month, 1))) + _REVISED_FOR,
+        variant=f"{settings.latitude},{settings.longitude}",
     )
 
 
