@@ -47,9 +47,6 @@ for command in (
 def main() -> None:
     # Dagster and dbt make a million objects that live for ever; searching them for cycles took a fifth of a build.
     gc.set_threshold(200_000, 20, 100)
-    # Polars' allocator then reuses the memory of one batch for the next, and spares the system that work.
-    if sys.platform == "linux":
-        os.environ.setdefault("_RJEM_MALLOC_CONF", "oversize_threshold:0,narenas:1,background_thread:true")
     try:
         app()
     except (WarehouseError, OSError, sqlite3.OperationalError) as error:

@@ -21,7 +21,7 @@ from warehouse.sources.nyc_taxi.contract import TRIPS, TaxiSettings
 from warehouse.sources.nyc_taxi.layouts import FHVHV_CHARGES, NAMES, ROW_NUMBERS, Layout, layout_of, service_of
 from warehouse.sources.nyc_taxi.rules import clean
 
-BATCH_ROWS = 2**20
+BATCH_ROWS = 2**19
 # In a file whose name gives no month, a month's rows are strays if they are so few and on so few days.
 _LEAST_SHARE = 0.02
 _LEAST_DAYS = 25
