@@ -67,6 +67,7 @@ def export(
     say(f"  Power BI: {folder / PROJECT_FILE} (open it, then Refresh)")
     if facts["project_was_edited"]:
         say("The project was edited, so it was left as it is. --reset-project replaces it.", "warn")
+        say(f"If this folder has moved, set the parameter ExportFolder in Power BI to {folder}.")
     if is_copy:
         say("This copy does not follow new releases. To move the export that does, set power_bi.folder.")
     elif OUTLET.is_on(home):

@@ -26,6 +26,8 @@ def report(
     path = out.expanduser().resolve() if out else None
     if path and path.exists() and not path.is_file():
         raise WarehouseError(f"{out} is not a file. Give --out a file's name, as in report.html.")
+    if path and path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise WarehouseError(f"{out} exists and is not an HTML file, so it is not replaced. Choose another name.")
     if path and not path.parent.is_dir():
         raise WarehouseError(f"There is no folder {path.parent} to write the report in.")
     # The asset's lock, so that neither can put an older release over the other's newer one.

@@ -26,7 +26,7 @@ class InfluxSettings(Section):
     last_days: int = Field(
         0, ge=0, description="Write only this many days back, for a bucket that expires. 0 means all."
     )
-    delete: bool = Field(True, description="Whether outdated points are deleted. InfluxDB 3 cannot do that.")
+    delete: bool = Field(True, description="Whether outdated points are deleted. InfluxDB 1.8 and 3 cannot do that.")
     batch_size: int = Field(5000, ge=1, description="Points in one request.")
     ca_file: str = Field("", description="A PEM file of certificates to trust, for a server with a private one.")
 

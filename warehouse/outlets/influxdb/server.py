@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import cast
 
 from influxdb_client.client.influxdb_client import InfluxDBClient
-from influxdb_client.client.write_api import SYNCHRONOUS
-from influxdb_client.domain.write_precision import WritePrecision
 from influxdb_client.rest import ApiException
+from influxdb_client.service.delete_service import DeleteService
+from influxdb_client.service.write_service import WriteService
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 from urllib3.exceptions import HTTPError, SSLError
 
@@ -15,9 +14,12 @@ from warehouse.errors import WarehouseError
 from warehouse.outlets.influxdb.contract import InfluxSettings
 from warehouse.settings import Guards
 
-_SECONDS = cast(WritePrecision, WritePrecision.S)
+# The body, the status and the headers.
+_Reply = tuple[object, int, object]
 _LONGEST_WAIT_SECONDS = 300
 _ADVICE = {
+    # The client's status for a fault of TLS.
+    0: "Check influxdb.url; for a private certificate, influxdb.ca_file must name its PEM file.",
     401: "Check influxdb.token.",
     403: "The token needs the right to write to the bucket.",
     404: "Check influxdb.url, org and bucket; the bucket must exist, and the server be 1.8 or later.",
@@ -39,16 +41,16 @@ class Server:
             timeout=(guards.connect_seconds * 1000, guards.read_seconds * 1000),
             ssl_ca_cert=settings.ca_file or None,
         )
-        # The default mode writes in the background, and only logs a failure.
-        self._writer = self._client.write_api(SYNCHRONOUS)
 
     def close(self) -> None:
-        self._client.close()  # type: ignore[no-untyped-call]
+        self._client.close()
 
     def write(self, lines: Sequence[str]) -> None:
-        bucket, body = self._settings.bucket, "\n".join(lines)
+        org, bucket, body = self._settings.org, self._settings.bucket, "\n".join(lines).encode()
+        # Below the client's write_api, which hides the status.
+        post: Callable[..., _Reply] = WriteService(self._client.api_client).post_write_with_http_info
         try:
-            self._request(lambda: self._writer.write(bucket, record=body, write_precision=_SECONDS))
+            self._request(lambda: post(org, bucket, body, precision="s", content_type="text/plain; charset=utf-8"))
         except ApiException as error:
             # Both mean that some or all of the points were dropped.
             if error.status not in (400, 422):
@@ -60,21 +62,24 @@ class Server:
         predicate = " AND ".join(f'{name}="{value}"' for name, value in {"_measurement": measurement, **tags}.items())
         # A second past the last point is right whether or not the server includes the end.
         start, stop = datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC) + timedelta(seconds=1)
+        asked = {"start": start.isoformat(), "stop": stop.isoformat(), "predicate": predicate}
+        post: Callable[..., _Reply] = DeleteService(self._client.api_client).post_delete_with_http_info
         try:
-            self._request(lambda: self._client.delete_api().delete(start, stop, predicate, self._settings.bucket))
+            self._request(lambda: post(asked, bucket=self._settings.bucket, org=self._settings.org))
         except ApiException as error:
-            if _can_pass(error) or error.status == 401:
+            if _can_pass(error) or error.status in (0, 401):
                 raise self._failure(error) from None
             raise Refused(
                 f"InfluxDB would not delete outdated points of {measurement} from {start:%Y-%m-%d} to {stop:%Y-%m-%d} "
                 f"({error.status}: {_words(error)}). If this server cannot delete, set influxdb.delete to false."
             ) from None
 
-    def _request(self, send: Callable[[], object]) -> None:
+    def _request(self, send: Callable[[], _Reply]) -> None:
         """Repeating either request does no harm."""
         attempts = stop_after_attempt(self._guards.attempts)
+        retrying = Retrying(stop=attempts, wait=self._wait, retry=retry_if_exception(_can_pass), reraise=True)
         try:
-            Retrying(stop=attempts, wait=self._wait, retry=retry_if_exception(_can_pass), reraise=True)(send)
+            _, status, _ = retrying(send)
         except SSLError as error:
             raise WarehouseError(
                 f"No secure connection to InfluxDB at {self._settings.url} ({error}). "
@@ -83,6 +88,10 @@ class Server:
         except HTTPError as error:
             cause = error.__cause__ or error
             raise WarehouseError(f"InfluxDB at {self._settings.url} does not answer ({cause}).") from None
+        if status != 204:
+            raise WarehouseError(
+                f"{self._settings.url} answered {status}, where InfluxDB says 204. Check influxdb.url."
+            )
 
     def _wait(self, state: RetryCallState) -> float:
         backoff: float = self._guards.backoff_seconds * 2 ** (state.attempt_number - 1)

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -22,6 +24,9 @@ LINK = "current"
 _KEPT = 3
 # A spreadsheet would run these. The apostrophe is among them so that taking one off again is always right.
 _FORMULA_START = r"^[=+\-@\t\r']"
+_MANIFEST = "manifest.json"
+_GENERATED_FILE = "GENERATED_DATA.txt"
+_OWN_FOLDER = re.compile(r"\.?\d+-[0-9a-f]{8}|\.[0-9a-f]{32}")
 _GENERATED = "These figures are generated data, not real."
 
 
@@ -59,8 +64,8 @@ def export_data(
         is_new = written or before != manifest | {"folder": before.get("folder")}
         if is_new:
             if generated:
-                (workshop / "GENERATED_DATA.txt").write_text(f"{_GENERATED}\n")
-            for path in (workshop / "manifest.json", folder / f".{POINTER}"):
+                (workshop / _GENERATED_FILE).write_text(f"{_GENERATED}\n")
+            for path in (workshop / _MANIFEST, folder / f".{POINTER}"):
                 path.write_text(json.dumps(manifest, indent=2))
             workshop.rename(folder / RELEASES / name)
             (folder / f".{POINTER}").replace(folder / POINTER)
@@ -132,9 +137,24 @@ def _point_link(folder: Path, target: Path) -> None:
 
 def _prune(releases: Path, current: str) -> None:
     """What a reader on Windows still holds open is left for the next time."""
-    others = [path for path in releases.glob("[0-9]*-*") if path.name != current]
-    for path in (*sorted(others, key=lambda path: -path.stat().st_mtime_ns)[_KEPT - 1 :], *releases.glob(".*")):
-        _remove(path)
+    ours = [path for path in releases.iterdir() if _OWN_FOLDER.fullmatch(path.name) and path.name != current]
+    spares = [path for path in ours if path.name.startswith(".")]
+    earlier = [path for path in ours if path not in spares and (path / _MANIFEST).exists()]
+    earlier.sort(key=lambda path: -(path / _MANIFEST).stat().st_mtime_ns)
+    for path in (*earlier[_KEPT - 1 :], *spares):
+        if (path / _MANIFEST).exists():
+            _remove_own_files(path)
+        elif path.name.count("-"):
+            _remove(path)  # an export that was cut short, which no user has seen
+
+
+def _remove_own_files(folder: Path) -> None:
+    """Whatever a user saved beside them stays, and the folder with it."""
+    with suppress(OSError, ValueError):
+        tables = json.loads((folder / _MANIFEST).read_bytes())["tables"].values()
+        for name in (*(table["file"] for table in tables), _GENERATED_FILE, _MANIFEST):
+            (folder / Path(name).name).unlink(missing_ok=True)
+        folder.rmdir()
 
 
 def _link_or_copy(source: Path | str, target: Path | str) -> None:

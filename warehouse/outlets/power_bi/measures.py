@@ -22,6 +22,12 @@ def _figures(table: str, columns: dict[str, tuple[str, str]]) -> list[Measure]:
 _MOBILITY = [
     Measure("Trips", f"SUM({_TAXI}[trip_count])", _COUNT, "Reversals are not trips."),
     Measure("Trips a day", f"DIVIDE([Trips], DISTINCTCOUNT({_TAXI}[date]))", _COUNT, "Over the days with a record."),
+    Measure(
+        "Comparable trips a day",
+        of_service("stat_daily_trips", "DIVIDE(SUM(stat_daily_trips[trip_count]), COUNTROWS(stat_daily_trips))"),
+        _COUNT,
+        "For the whole city: of one service, or of a fixed set, so that a service loaded for a while makes no trend.",
+    ),
     Measure("Trips in the hour", "SUM(fact_taxi_hourly[trip_count])", _COUNT, "Use it with fact_taxi_hourly's hour."),
     Measure(
         "Trips between zones",

@@ -37,6 +37,12 @@ _SUBJECTS = {
     "fact_weather_daily": "weather values",
     "dim_gdp": "GDP figures",
 }
+# When a reader could be misled, and what to tell them.
+_CAUTIONS = {
+    "MINX(ALL(dim_zone), dim_zone[nearest_distance_km]) > 60": "The air was measured far from New York.",
+    'COUNTROWS(FILTER(ALL(stat_daily_trips), stat_daily_trips[service] <> "all" && '
+    "NOT stat_daily_trips[is_in_total])) > 0": "Services are loaded for different days: choose one to compare months.",
+}
 # Power BI cuts text at 32,766 letters.
 _LEFT_OUT = "outline_geojson"
 
@@ -135,16 +141,17 @@ def _about(tables: Sequence[Json]) -> Json:
             _calculated("is_whole", "boolean", is_whole, "All tables were loaded from one export."),
         ],
         "partitions": [_partition(ABOUT, power_query.READ_MANIFEST)],
-        "measures": [_note(), *_measures(fields_of(tables))],
+        "measures": [_note(fields_of(tables)), *_measures(fields_of(tables))],
     }
 
 
-def _note() -> Json:
+def _note(known: set[str]) -> Json:
     parts = [
         f'IF(SELECTEDVALUE({ABOUT}[generated_data]), "These figures are generated data, not real. ")',
         f'"Release " & SELECTEDVALUE({ABOUT}[release])',
         f'", of " & LEFT(SELECTEDVALUE({ABOUT}[published_at]), 10) & "."',
         *(f"IF(ISEMPTY(ALL({name})), {dax.text(f' No {what} are loaded.')})" for name, what in _SUBJECTS.items()),
+        *(f"IF({test}, {dax.text(f' {words}')})" for test, words in _CAUTIONS.items() if dax.fields_in(test) <= known),
     ]
     mixed = dax.text("A new release arrived during the refresh. Refresh again.")
     formula = f"IF(SELECTEDVALUE({ABOUT}[is_whole]), {' & '.join(parts)}, {mixed})"

@@ -10,12 +10,20 @@ from warehouse.errors import WarehouseError
 
 # Marks the folder, and lists each project file with the hashes that it may have if nobody has touched it.
 _RECORD = ".warehouse-export.json"
+_FOLLOWS = ".follows-a-home"
 _ABSENT = ""
 
 
-def claim(folder: Path) -> None:
-    if (folder / _RECORD).exists():
-        return
+def claim(folder: Path, *, is_copy: bool) -> None:
+    if is_copy and (folder / _FOLLOWS).exists():
+        raise WarehouseError(f"{folder} is the export that follows another home. Choose an empty folder.")
+    if not (folder / _RECORD).exists():
+        _start(folder)
+    if not is_copy:
+        (folder / _FOLLOWS).touch()
+
+
+def _start(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise WarehouseError(f"{folder} holds something other than an export. Choose an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -63,7 +63,13 @@ _MOBILITY = [
         _CHART,
         [
             chart(_LINE, "Fare per trip by month, in dollars", _MONTH, "[Fare per trip (USD)]", by=_SERVICE),
-            chart(_COLUMNS, "Trips a day, year on year", "dim_date[month_name]", "[Trips a day]", by="dim_date[year]"),
+            chart(
+                _COLUMNS,
+                "Trips a day, year on year (whole city, the same services throughout)",
+                "dim_date[month_name]",
+                "[Comparable trips a day]",
+                by="dim_date[year]",
+            ),
         ],
     ),
 ]

@@ -26,8 +26,8 @@ def write(
     """The caller holds the outlet's lock. A folder keeps its format until another is asked for."""
     settings = lake.home.settings
     seen_as = "" if folder else settings.of(PowerBiSettings).seen_as
-    folder = folder or export_folder(lake.home)
-    claim(folder)
+    is_copy, folder = folder is not None, folder or export_folder(lake.home)
+    claim(folder, is_copy=is_copy)
     tables = tables_of(release, db)
     form = form or read_pointer(folder).get("format", "parquet")
     written = export_data(folder, release, db, tables, form, settings.generated_data)

@@ -199,3 +199,12 @@ def test_generated_data_is_a_series_of_its_own(weather, bucket):
     weather.warehouse.settings("generated_data = true")
     weather.write()
     assert {point["source"] for point in bucket.query("select * from weather_daily")} == {"generated data"}
+
+
+def test_another_programs_200_is_not_taken_for_a_write(weather, bucket):
+    bucket.fault = lambda endpoint: (200, "Sign in", {})
+    with pytest.raises(WarehouseError, match="answered 200"):
+        weather.write()
+    bucket.fault = lambda endpoint: None
+    weather.write()
+    assert not weather.differences(bucket)

@@ -182,7 +182,7 @@ def test_an_unedited_project_follows_a_move_and_the_settings(gold, tmp_path):
 
 
 def test_a_project_update_that_was_cut_short_is_not_taken_for_an_edit(tmp_path, monkeypatch):
-    ownership.claim(tmp_path)
+    ownership.claim(tmp_path, is_copy=True)
     ownership.save_project(tmp_path, {"a": b"1", "b": b"1", "old/c": b"1"}, reset=False)
     newer, put = {"a": b"2", "b": b"2"}, ownership._put
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -197,3 +197,21 @@ def test_a_folder_of_other_things_is_refused_untouched(gold, tmp_path):
     with pytest.raises(WarehouseError, match="Choose an empty folder"):
         gold.export(folder=tmp_path / "mine")
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["current"]
+
+
+def test_what_a_user_saved_in_the_export_outlives_it(gold):
+    gold.export()
+    saved = [(gold.folder / "current/mine.xlsx").resolve(), gold.folder / "releases/2025-audit/notes.txt"]
+    for path in saved:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    for _ in range(4):
+        gold.revise()
+        gold.export()
+    assert [list(path.parent.iterdir()) for path in saved] == [[path] for path in saved]
+
+
+def test_a_copy_never_takes_over_an_export_that_follows_a_home(gold):
+    gold.export()
+    with pytest.raises(WarehouseError, match="follows another home"):
+        gold.export(folder=gold.folder)

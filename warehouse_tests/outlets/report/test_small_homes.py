@@ -165,3 +165,9 @@ def test_it_can_be_turned_off(warehouse):
     assert OUTLET.is_on(warehouse.lake.home)
     warehouse.settings("[report]\nenabled = false")
     assert not OUTLET.is_on(warehouse.lake.home)
+
+
+def test_out_replaces_nothing_but_html(small):
+    database = small.root / "gold/current/warehouse.duckdb"
+    assert "not an HTML file" in small.run("report", "--out", database, status=1).stderr
+    assert small.value("select sum(trip_count) from fact_taxi_daily") == 80

@@ -6,6 +6,10 @@ function mobilityPage() {
   const months = distinct(days, "month");
   const fare = (own) => ratio(sum(own, "fares"), sum(own, "fared"));
 
+  // With fewer, one holiday or one storm would decide the headline.
+  const hasWeeks = WEEKDAYS.every((_, weekday) => days.filter((day) => weekdayOf(day.date) === weekday).length >= 4);
+  const typical = (own) => ranked(own, "trips")[Math.floor(own.length / 2)].trips;
+
   function byDay() {
     const time = timeline(months);
     const weekly = days.map((day, place) => {
@@ -13,14 +17,16 @@ function mobilityPage() {
       const isWhole = week.length === 7 && Date.parse(week[6].date) - Date.parse(week[0].date) === 6 * 864e5;
       return { ...day, week: isWhole ? mean(week, "trips") : null };
     });
-    const order = ranked([...grouped(days, (day) => weekdayOf(day.date))], ([, own]) => mean(own, "trips"));
+    const order = ranked([...grouped(days, (day) => weekdayOf(day.date))], ([, own]) => typical(own));
     const [[most, busy], [least, quiet]] = [order[0], order.at(-1)];
-    const lead = ratio(mean(busy, "trips"), mean(quiet, "trips"));
+    const lead = ratio(typical(busy), typical(quiet));
     const [peak] = ranked(days, "trips");
     const text = (day) => `${WEEKDAYS[weekdayOf(day.date)]}: ${counted(day.trips, "trip")}`;
     return card({
       id: "trips-by-day",
-      title: `${WEEKDAYS[most]}s are busiest${lead > 1 ? `, with ${percent(100 * (lead - 1))} more trips than ${WEEKDAYS[least]}s` : ""}`,
+      title: hasWeeks
+        ? `${WEEKDAYS[most]}s are busiest${lead > 1 ? `, with typically ${percent(100 * (lead - 1))} more trips than ${WEEKDAYS[least]}s` : ""}`
+        : "There are too few days to compare weekdays",
       note: `Trips a day. The highest was ${number(peak.trips)}, on ${dayName(peak.date)}.${time.note}`,
       body: [
         legend(["Each day", COLOURS.pale], ["Mean of seven days", COLOURS.blue]),
@@ -56,8 +62,10 @@ function mobilityPage() {
     const y = WEEKDAYS.map((name) => name.slice(0, 3));
     return card({
       id: "trips-by-hour",
-      title: `Demand peaks on ${WEEKDAYS[peak.weekday]}s at ${hourName(peak.hour)}`,
-      note: "Mean trips starting in each hour, New York time.",
+      title: hasWeeks
+        ? `Demand peaks on ${WEEKDAYS[peak.weekday]}s at ${hourName(peak.hour)}`
+        : "There are too few days to say when demand peaks",
+      note: `Mean trips starting in each hour, New York time, over ${counted(days.length, "day")}.`,
       body: plot(
         [
           {

@@ -38,6 +38,7 @@ function weatherPage() {
   function precipitation() {
     const [wettest] = ranked(days, "rain");
     if (!wettest) return card({ ...shared, id: "precipitation", title: "No day has precipitation for all its hours" });
+    const unknown = days.length - valuesOf(days, "rain").length;
     const isLong = days.length > 600;
     const rows = isLong ? [...grouped(days, "month")].map(([month, own]) => ({ month, rain: sum(own, "rain") })) : days;
     return card({
@@ -46,7 +47,7 @@ function weatherPage() {
       title: wettest.rain
         ? `The wettest day, ${dayName(wettest.date)}, brought ${withUnit(wettest.rain, 0, "mm")}`
         : "No rain or snow fell",
-      note: `Rain and melted snow, in mm a ${isLong ? "month" : "day"}.${half.note}`,
+      note: `Rain and melted snow, in mm a ${isLong ? "month" : "day"}.${unknown ? ` It is not known for ${counted(unknown, "day")}, left blank.` : ""}${half.note}`,
       body: plot([half.bars(rows, "rain", (row) => withUnit(row.rain, 1, "mm"), COLOURS.blue)], half.layout(), 300),
     });
   }
@@ -180,6 +181,7 @@ function weatherPage() {
   const basis = hasVerdict(hourly)
     ? `That is for ${serviceName()} in the whole city, over all ${number(hourly.wet_count + hourly.dry_count)} hours with both trips and weather. `
     : "";
+  const rainDays = counted(valuesOf(days, "rain").length, "day");
   const forecasts = days.filter((day) => day.forecast_hours).length;
   return [
     heading(title, `${basis}The weather shown is of ${spanName(months)}.`),
@@ -191,8 +193,8 @@ function weatherPage() {
         degrees(mean(days, "temperature")),
         `mean over ${counted(valuesOf(days, "temperature").length, "day")}`,
       ],
-      ["total-rain", withUnit(sum(days, "rain"), 0, "mm"), "of rain and melted snow"],
-      ["wet-days", number(wet.length), "days with 1 mm or more"],
+      ["total-rain", withUnit(sum(days, "rain"), 0, "mm"), `of rain and melted snow, over ${rainDays}`],
+      ["wet-days", number(wet.length), `of ${rainDays} had 1 mm or more`],
       ["rain-lift", change(hourly?.controlled_effect_pct), "trips in a wet hour, controlled; all dates"],
     ),
     cards(
