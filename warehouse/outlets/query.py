@@ -22,6 +22,8 @@ def session(lake: Lake, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     everything = bool(_LISTS_TABLES.search(sql.lower()))
     release = lake.releases.current()
     with closing(lake.open_release(release)) as db, explained_sql_errors():
+        if not db.extract_statements(sql):
+            raise WarehouseError("There is no statement in the SQL. Try: show tables")
         for name in tables():
             if everything or name in words:
                 views.create_silver_view(db, lake.home.root, tables()[name], lake.silver[name].builds().values())

@@ -29,6 +29,10 @@ def test_a_mistake_or_a_write_is_an_error_and_nothing_else(small_warehouse, sql)
     assert done.stdout == "" and "Error" in done.stderr
 
 
+def test_no_statement_is_an_error(small_warehouse):
+    assert "no statement" in small_warehouse.run("query", " -- ", "--format", "csv", status=1).stderr
+
+
 def test_a_table_that_was_never_loaded_is_empty(small_warehouse):
     assert small_warehouse.sql("select gdp_usd, source_file from silver.world_gdp") == []
 
