@@ -8,7 +8,7 @@ from warehouse.cli.output import mark_generated, print_incidents, say, show_tabl
 from warehouse.contracts import WHOLE
 from warehouse.months import describe
 from warehouse.outlets.health import incidents
-from warehouse.outlets.summary import COUNTS
+from warehouse.storage.builds import ledger_of, totals
 
 _WARNINGS_SHOWN = 6
 
@@ -18,9 +18,7 @@ def print_summary(builder: Builder) -> None:
     for name, builds in lake.builds().items():
         if built := [build for build in builds if build.id not in builder.builds_before]:
             months = describe(build.partition for build in built) if built[0].partition != WHOLE else WHOLE
-            rows.append(
-                {"silver": name, "built": months} | {count: sum(b.total(count) for b in built) for count in COUNTS}
-            )
+            rows.append({"silver": name, "built": months} | totals(ledger_of(built)))
     if rows:
         mark_generated(lake.home)
         show_table(rows)

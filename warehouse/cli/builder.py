@@ -85,7 +85,7 @@ class Builder:
 
     def take_inbox(self) -> None:
         self.notes += [
-            f"{inbox.printable(path.relative_to(self.home.root).as_posix())} is in no source's folder, and was left"
+            f"{inbox.shown(self.home, path)} is in no source's folder, and was left"
             for path in inbox.misplaced(self.home)[:5]
         ]
         waiting = {source.name: len(inbox.waiting(self.home, source)) for source in self._sources}

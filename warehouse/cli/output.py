@@ -33,7 +33,9 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
 
 def mark_generated(home: "Home", *, stderr: bool = False) -> None:
     if home.settings.generated_data:
-        print("These figures are generated data, not real.", file=sys.stderr if stderr else sys.stdout)
+        from warehouse.outlets import GENERATED
+
+        print(GENERATED, file=sys.stderr if stderr else sys.stdout)
 
 
 def show_table(rows: Sequence[Mapping[str, Any]]) -> None:

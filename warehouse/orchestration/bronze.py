@@ -63,7 +63,7 @@ def bronze_asset(source: Source, table: Table) -> dg.AssetsDefinition:
             if fetched:
                 step.outcome(asset, partition, fetched.cause, "warn" if table.optional else "error")
                 can_pass = can_pass or any(getattr(error, "can_pass", False) for error in fetched.errors)
-            yield from report_bronze(step, table, partition, fetched)
+            yield from _report(step, table, partition, fetched)
             step.watchdog.begin(f"{asset} after {partition}")
         # At a terminal the user is waiting, and can run the command again.
         if step.failures and can_pass and context.retry_number == 0 and COMMAND not in context.run.tags:
@@ -73,7 +73,7 @@ def bronze_asset(source: Source, table: Table) -> dg.AssetsDefinition:
     return bronze
 
 
-def report_bronze(step: Step, table: Table, partition: str, fetched: "Fetched | None" = None) -> Iterator[Event]:
+def _report(step: Step, table: Table, partition: str, fetched: "Fetched | None" = None) -> Iterator[Event]:
     asset, holdings = f"bronze/{table.name}", step.lake.holdings(table)
     files = holdings.files(partition)
     failed = fetched and fetched.errors and not table.optional

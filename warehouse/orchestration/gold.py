@@ -20,6 +20,7 @@ from warehouse.pipeline.gold_checks import age_check_name, age_result
 from warehouse.pipeline.work import GOLD
 from warehouse.sources import tables
 from warehouse.storage.models import Graph, silver_behind
+from warehouse.storage.planner import changed_fact_months
 from warehouse.storage.releases import Release
 
 
@@ -107,8 +108,7 @@ def _materializations(step: Step, graph: Graph, built: Gold, release: Release, s
     """A fact's partition is its rows of that month; a dimension's means that it covers that month's facts."""
     covered = {month for name, table in tables().items() if table.monthly for month in release.digests[name]}
     in_run = set(step.months)
-    facts = [months for name, months in built.rebuilt.items() if graph[name].materialized == "by_month"]
-    changed = covered if None in facts else covered & {month for months in facts for month in months or ()}
+    changed = changed_fact_months(graph, built.rebuilt, covered)
     with closing(step.lake.open_release(release)) as db:
         for name, model in graph.items():
             if not model.is_table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import dagster as dg
@@ -45,7 +46,7 @@ class Step:
         self.planned = context.run.tags.get(PLANNED)
         self.failures: list[str] = []
 
-    @property
+    @cached_property
     def months(self) -> list[str]:
         tags = self.context.run.tags
         single = tags.get("dagster/partition")

@@ -11,6 +11,7 @@ from warehouse.orchestration.partitions import MONTHS, ONE_RUN
 from warehouse.orchestration.reporting import Event, Step, column_schema, freshness_policy, key_of
 from warehouse.pipeline.checks import bronze_results, silver_checks
 from warehouse.pipeline.together import in_order
+from warehouse.storage.builds import ledger_of, totals
 
 if TYPE_CHECKING:
     from warehouse.pipeline.refine import Refined
@@ -79,11 +80,10 @@ def _report(step: Step, table: Table, refined: "Refined") -> Iterator[Event]:
     if step.context.selected_asset_keys:
         step.outcome(asset, partition, "; ".join(refined.errors))
         if not refined.errors and (refined.builds or not step.planned):
-            counts = ("received", "kept", "rejected", "duplicate")
             metadata = {
                 "dagster/partition_row_count": sum(build.total("kept") for build in refined.builds),
                 "dagster/row_count": sum(build.total("kept") for build in stored.builds().values()),
-                **{f"rows {count}": sum(build.total(count) for build in refined.builds) for count in counts},
+                **totals(ledger_of(refined.builds), "rows "),
                 "reasons": {build.part: build.reasons for build in refined.builds},
             }
             for month in step.partitions(table)[partition]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from warehouse.storage.lake import Lake
     from warehouse.storage.releases import Release
 
+GENERATED = "These figures are generated data, not real."
 # Given a connection on which the release's tables are gold.*; gives facts for the UI, or raises WarehouseError.
 Write = Callable[["Lake", "Release", "DuckDBPyConnection"], Mapping[str, Any]]
 

@@ -119,7 +119,7 @@ def incidents(lake: Lake) -> list[Incident]:
         Incident(
             f"misplaced {file}", "warn", f"{file} is not read", "it is in the folder of no source that is on", "/runs"
         )
-        for file in (inbox.printable(path.relative_to(home.root).as_posix()) for path in inbox.misplaced(home)[:10])
+        for file in (inbox.shown(home, path) for path in inbox.misplaced(home)[:10])
     ]
     return sorted([*found, *_memory(lake), *_rollback(lake)], key=lambda incident: incident.severity)
 

@@ -1,7 +1,6 @@
 """The facts behind `warehouse status` and `warehouse quality`."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,15 +10,9 @@ from warehouse.outlets.health import check_results, freshness, incidents
 from warehouse.pipeline.work import stale_partitions
 from warehouse.sources import tables
 from warehouse.storage import inbox
-from warehouse.storage.builds import Build
+from warehouse.storage.builds import ledger_of, totals
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import load_graph
-
-COUNTS = ("received", "kept", "rejected", "duplicate")
-
-
-def totals(builds: Sequence[Build]) -> dict[str, int]:
-    return {f"rows_{count}": sum(build.total(count) for build in builds) for count in COUNTS}
 
 
 def status(lake: Lake) -> dict[str, Any]:
@@ -35,7 +28,7 @@ def status(lake: Lake) -> dict[str, Any]:
                 "table": name,
                 "months": sorted({build.partition for build in builds} - {WHOLE}),
                 "newest_date": max(filter(None, (build.newest_date for build in builds)), default=None),
-                **totals(builds),
+                **totals(ledger_of(builds), "rows_"),
             }
             for name, builds in lake.builds().items()
         ],
@@ -63,8 +56,8 @@ def quality(lake: Lake) -> dict[str, Any]:
                 {
                     "table": name,
                     "partition": partition,
-                    **totals(held),
-                    "balances": all(entry.balances for build in held for entry in build.ledger),
+                    **totals(ledger_of(held), "rows_"),
+                    "balances": all(entry.balances for entry in ledger_of(held)),
                     "top_reasons": dict(reasons.most_common(3)),
                     "checks_passed": sum(check.passed for check in results),
                     "checks_failed": [check.name for check in results if not check.passed],

@@ -11,7 +11,7 @@ from warehouse.errors import WarehouseError
 from warehouse.outlets.query import explained_sql_errors, records
 from warehouse.sources import tables
 from warehouse.storage import views
-from warehouse.storage.builds import Build
+from warehouse.storage.builds import Build, ledger_of, totals
 from warehouse.storage.lake import Lake
 from warehouse.storage.receipts import Arrival
 
@@ -126,7 +126,7 @@ def _files(lake: Lake, table: Table, builds: list[Build], rows_by_file: dict[str
     files = []
     for file, arrival in _arrivals(lake, table, builds).items():
         if file in rows_by_file:
-            entries = [entry for build in builds for entry in build.ledger if entry.source_file == file]
+            entries = [entry for entry in ledger_of(builds) if entry.source_file == file]
             files.append(
                 {
                     "source_file": file,
@@ -134,10 +134,7 @@ def _files(lake: Lake, table: Table, builds: list[Build], rows_by_file: dict[str
                     "origin": arrival.origin,
                     "arrived_at": arrival.at,
                     "rows_in_trace": rows_by_file[file],
-                    **{
-                        f"rows_{count}": sum(getattr(entry, count) for entry in entries)
-                        for count in ("received", "kept", "rejected", "duplicate")
-                    },
+                    **totals(entries, "rows_"),
                 }
             )
     return files

@@ -23,7 +23,6 @@ from warehouse.storage.releases import DATABASE, Release
 
 # Runs dbt with these arguments and variables in a folder that holds the database; gives its results by node.
 RunDbt = Callable[[Path, Sequence[str], Mapping[str, str]], list[dict[str, Any]]]
-_BY_MONTH = "by_month"
 
 
 @dataclass
@@ -112,7 +111,7 @@ def _all_results(graph: Graph, base: Release | None, gold: Gold) -> list[CheckRe
     results = list(gold.checks)
     for old in base.checks if base else ():
         if model := models.get((old.asset, old.name)):
-            tested = gold.rebuilt.get(model.name) if model.materialized == _BY_MONTH else None
+            tested = gold.rebuilt.get(model.name) if model.is_by_month else None
             if (old.asset, old.name) not in ran or (tested and not old.passed and old.partition not in tested):
                 results.append(old)
     failing = {(result.asset, result.name) for result in results if not result.passed}
@@ -147,7 +146,7 @@ def _run(lake: Lake, graph: Graph, run_dbt: RunDbt, folder: Path, command: str, 
     ranges = {
         name: [[str(first_day(first)), str(first_day(shift(last, 1)))] for first, last in spans(months)]
         for name, months in models.items()
-        if months is not None and graph[name].materialized == _BY_MONTH
+        if months is not None and graph[name].is_by_month
     }
     settings = {name: lake.home.settings.lookup(name) for model in graph.values() for name in model.settings}
     variables = {"WAREHOUSE_GOLD_PLAN": json.dumps({"months": ranges, "settings": settings})}

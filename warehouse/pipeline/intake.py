@@ -30,7 +30,9 @@ def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], N
         intake.known = {arrival.sha256: arrival for arrival in bronze.arrivals() if not arrival.problem}
         waiting = inbox.waiting(home, bronze.source)
         ready = inbox.finished(waiting, quiet_seconds)
-        intake.notes += [f"{_origin(bronze, path)} is still being written" for path in set(waiting) - set(ready)]
+        intake.notes += [
+            f"{inbox.shown(bronze.home, path)} is still being written" for path in set(waiting) - set(ready)
+        ]
         for start in range(0, len(ready), _FILES_PER_BATCH):
             states = {path: _state(path) for path in ready[start : start + _FILES_PER_BATCH]}
             results = in_order(lambda path: _store(bronze, path, intake), states, home.settings.guards.at_once)
@@ -54,7 +56,7 @@ def take_inbox(bronze: Bronze, quiet_seconds: float = 0, advance: Callable[[], N
 
 def _store(bronze: Bronze, path: Path, intake: Intake) -> list[Arrival]:
     """The receipts of one file, or of each file that it bundles; none if it stays where it is."""
-    origin = _origin(bronze, path)
+    origin = inbox.shown(bronze.home, path)
     try:
         if not path.is_file():
             raise PermissionError("it is not a file; put the files themselves in the inbox, or a link to each")
@@ -110,11 +112,7 @@ def _clear(bronze: Bronze, path: Path, arrivals: list[Arrival], intake: Intake) 
 def _set_aside(bronze: Bronze, path: Path, cause: str, intake: Intake) -> None:
     if path.exists() or path.is_symlink():
         target = inbox.set_aside(bronze.home, bronze.source, path, cause)
-        intake.problems.append(f"{_origin(bronze, target)} cannot be used: {cause}")
-
-
-def _origin(bronze: Bronze, path: Path) -> str:
-    return inbox.printable(path.relative_to(bronze.home.root).as_posix())
+        intake.problems.append(f"{inbox.shown(bronze.home, target)} cannot be used: {cause}")
 
 
 def _state(path: Path) -> tuple[int, int, int] | None:

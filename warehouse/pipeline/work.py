@@ -12,7 +12,7 @@ from warehouse.pipeline.checks import bronze_results, silver_results
 from warehouse.storage.journal import CheckResult
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
-from warehouse.storage.planner import GoldPlan
+from warehouse.storage.planner import GoldPlan, changed_fact_months
 from warehouse.storage.releases import Release
 
 # Of a run: it asks no source.
@@ -83,8 +83,7 @@ def gold_is_due(lake: Lake, plan: GoldPlan) -> bool:
 def gold_run(lake: Lake, graph: Graph, plan: GoldPlan) -> Run:
     """One run, named by the newest range of changed months. The step plans again under its lock, and does all."""
     covered = {unit[0] for silver in lake.silver.values() if silver.table.monthly for unit in silver.builds()}
-    facts = [months for name, months in plan.models.items() if graph[name].materialized == "by_month"]
-    changed = covered if None in facts else covered & {month for months in facts for month in months or ()}
+    changed = changed_fact_months(graph, plan.models, covered)
     first, last = spans(changed or {max(covered, default=current_month())})[-1]
     return Run(tuple(f"gold/{name}" for name, model in graph.items() if model.is_table), first, last)
 

@@ -1,6 +1,7 @@
 """The record of one build of one part of a silver partition. It is written once, beside its data files."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple, Self
 
@@ -21,6 +22,11 @@ class Entry(NamedTuple):
     @property
     def balances(self) -> bool:
         return self.received == self.kept + self.rejected + self.duplicate
+
+
+def totals(entries: Sequence[Entry], prefix: str = "") -> dict[str, int]:
+    """The rows received, kept, rejected and duplicate, each under its name after `prefix`."""
+    return {prefix + count: sum(getattr(entry, count) for entry in entries) for count in Entry._fields[1:]}
 
 
 class DataFile(NamedTuple):
@@ -66,3 +72,7 @@ class Build:
         fields["files"] = [DataFile(*file) for file in fields["files"]]
         fields["ledger"] = [Entry(*entry) for entry in fields["ledger"]]
         return cls(**fields)
+
+
+def ledger_of(builds: Iterable[Build]) -> list[Entry]:
+    return [entry for build in builds for entry in build.ledger]

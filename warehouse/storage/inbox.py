@@ -50,8 +50,12 @@ def set_aside_files(home: Home) -> dict[str, str]:
     for note in sorted(home.inbox.glob(f"*/{SET_ASIDE}/*{_CAUSE}")):
         file = note.with_name(note.name.removesuffix(_CAUSE))
         if os.path.lexists(file):
-            causes[printable(file.relative_to(home.root).as_posix())] = note.read_text(encoding="utf-8").strip()
+            causes[shown(home, file)] = note.read_text(encoding="utf-8").strip()
     return causes
+
+
+def shown(home: Home, path: Path) -> str:
+    return printable(path.relative_to(home.root).as_posix())
 
 
 def printable(name: str) -> str:

@@ -34,6 +34,10 @@ class Model:
     def is_table(self) -> bool:
         return self.materialized != "ephemeral"
 
+    @property
+    def is_by_month(self) -> bool:
+        return self.materialized == "by_month"
+
 
 Graph = dict[str, Model]
 

@@ -105,6 +105,12 @@ def plan_gold(
     return GoldPlan(models, is_due, fingerprint(build_ids, versions))
 
 
+def changed_fact_months(graph: Graph, models: Mapping[str, Months], covered: set[str]) -> set[str]:
+    """Those of the `covered` months in which a model that is kept by month is rebuilt."""
+    changed = _union([months for name, months in models.items() if graph[name].is_by_month])
+    return covered if changed is None else covered & changed
+
+
 def _spread(months: Months, reach: Sequence[int]) -> Months:
     if months is None:
         return None

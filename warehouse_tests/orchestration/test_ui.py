@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -16,15 +15,9 @@ from playwright.sync_api import expect, sync_playwright
 from warehouse.months import current_month
 from warehouse.orchestration.instance import open_instance
 from warehouse_tests import samples
-from warehouse_tests.support import CHECKOUT, wait_for
+from warehouse_tests.support import CHECKOUT, free_port, wait_for
 
 ONLY_LOOPBACK = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def asset_count(url):

@@ -13,6 +13,7 @@ from uuid import uuid4
 import duckdb
 
 from warehouse.contracts import fingerprint
+from warehouse.outlets import GENERATED
 from warehouse.outlets.power_bi.contract import POINTER
 from warehouse.outlets.power_bi.tables import Column, Table
 from warehouse.storage.releases import Release
@@ -27,7 +28,6 @@ _FORMULA_START = r"^[=+\-@\t\r']"
 _MANIFEST = "manifest.json"
 _GENERATED_FILE = "GENERATED_DATA.txt"
 _OWN_FOLDER = re.compile(r"\.?\d+-[0-9a-f]{8}|\.[0-9a-f]{32}")
-_GENERATED = "These figures are generated data, not real."
 
 
 def read_pointer(folder: Path) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def export_data(
         is_new = written or before != manifest | {"folder": before.get("folder")}
         if is_new:
             if generated:
-                (workshop / _GENERATED_FILE).write_text(f"{_GENERATED}\n")
+                (workshop / _GENERATED_FILE).write_text(f"{GENERATED}\n")
             for path in (workshop / _MANIFEST, folder / f".{POINTER}"):
                 path.write_text(json.dumps(manifest, indent=2))
             workshop.rename(folder / RELEASES / name)
@@ -107,7 +107,7 @@ def _write_table(db: duckdb.DuckDBPyConnection, table: Table, path: Path, genera
     else:
         # Every Parquet reader has Snappy.
         values, options = "*", "format parquet, compression snappy"
-        options += f", kv_metadata {{note: {quoted(_GENERATED)}}}" * generated
+        options += f", kv_metadata {{note: {quoted(GENERATED)}}}" * generated
     db.execute(f"copy (select {values} from gold.{table.name}) to {quoted(path)} ({options})")
 
 

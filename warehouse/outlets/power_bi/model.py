@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from warehouse.outlets import GENERATED
 from warehouse.outlets.power_bi import dax, power_query
 from warehouse.outlets.power_bi.measures import MEASURES
 from warehouse.outlets.power_bi.power_query import ORIGIN
@@ -147,7 +148,7 @@ def _about(tables: Sequence[Json]) -> Json:
 
 def _note(known: set[str]) -> Json:
     parts = [
-        f'IF(SELECTEDVALUE({ABOUT}[generated_data]), "These figures are generated data, not real. ")',
+        f'IF(SELECTEDVALUE({ABOUT}[generated_data]), "{GENERATED} ")',
         f'"Release " & SELECTEDVALUE({ABOUT}[release])',
         f'", of " & LEFT(SELECTEDVALUE({ABOUT}[published_at]), 10) & "."',
         *(f"IF(ISEMPTY(ALL({name})), {dax.text(f' No {what} are loaded.')})" for name, what in _SUBJECTS.items()),

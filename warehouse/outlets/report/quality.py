@@ -6,7 +6,7 @@ from typing import Any
 
 from warehouse.contracts import WHOLE
 from warehouse.outlets.health import check_results, freshness
-from warehouse.outlets.summary import totals
+from warehouse.storage.builds import ledger_of, totals
 from warehouse.storage.lake import Lake
 from warehouse.storage.releases import Release
 
@@ -20,7 +20,7 @@ def quality(lake: Lake, release: Release) -> dict[str, Any]:
         "tables": [
             {
                 "table": name,
-                **totals(builds),
+                **totals(ledger_of(builds), "rows_"),
                 "months": len({build.partition for build in builds} - {WHOLE}),
                 "newest_date": max(filter(None, (build.newest_date for build in builds)), default=None),
                 "balances": all(entry.balances for build in builds for entry in build.ledger),

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 
 from warehouse.errors import WarehouseError
+from warehouse.outlets import GENERATED
 from warehouse.outlets.telegram import replies
 from warehouse.outlets.telegram.contract import TelegramSettings
 from warehouse.outlets.telegram.inspection import Inspector
@@ -49,7 +50,7 @@ class Commands:
                 lines = await report
         else:
             lines = replies.usage(self._inspector.graph)
-        heading = [Line("These figures are generated data, not real.", "i")] * self._settings.generated_data
+        heading = [Line(GENERATED, "i")] * self._settings.generated_data
         for message in messages([line._replace(text=self._settings.redact(line.text)) for line in lines], heading):
             yield message
 

@@ -9,6 +9,7 @@ from warehouse.outlets.health import freshness
 from warehouse.outlets.telegram.inspection import Findings
 from warehouse.outlets.telegram.markup import Line
 from warehouse.outlets.telegram.scope import scope_of
+from warehouse.storage.builds import DUPLICATE, KEPT, REJECTED, ledger_of, totals
 from warehouse.storage.journal import CheckResult
 from warehouse.storage.lake import Lake
 from warehouse.storage.models import Graph
@@ -109,10 +110,8 @@ def quality(lake: Lake, found: Findings) -> list[Line]:
 def _silver_line(found: Findings, name: str) -> Line:
     if not found.builds[name]:
         return Line(f"▫️ {name}: not loaded")
-    totals = summary.totals(found.builds[name])
-    counts = [
-        f"{rows:,} {count}" for count in summary.COUNTS[1:] if (rows := totals[f"rows_{count}"]) or count == "kept"
-    ]
+    rows = totals(ledger_of(found.builds[name]))
+    counts = [f"{rows[count]:,} {count}" for count in (KEPT, REJECTED, DUPLICATE) if rows[count] or count == KEPT]
     own = [check for check in found.checks if check.asset in (f"bronze/{name}", f"silver/{name}")]
     return Line(f"{_sign(own)} {name}: {', '.join(counts)}")
 

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import pytest
 
-from warehouse_tests.support import wait_for
+from warehouse_tests.support import free_port, wait_for
 
 TOKEN = "s3cret-influx-token"
 CONFIG = """
@@ -30,12 +30,6 @@ store-enabled = false
 bind-address = "127.0.0.1:{port}"
 log-enabled = false
 """
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="session")
